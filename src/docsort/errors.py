@@ -1,0 +1,25 @@
+"""Errors that a user can act on. Each message names the cause and the way out."""
+
+
+class DocsortError(Exception):
+    """The base of every error that docsort raises on purpose."""
+
+    exit_code = 2
+
+
+class UsageError(DocsortError):
+    """The request cannot be carried out as it was made."""
+
+
+class ModelError(DocsortError):
+    """The model folder is missing, damaged, too new, or cannot be written."""
+
+
+class EngineError(DocsortError):
+    """The chosen OCR engine is missing or unusable."""
+
+
+class DocumentError(DocsortError):
+    """One file cannot be read or filed. A batch reports it and goes on."""
+
+    exit_code = 1
