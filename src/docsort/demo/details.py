@@ -1,0 +1,30 @@
+"""Small things that several kinds of document carry."""
+
+from datetime import date, timedelta
+from random import Random
+
+from docsort.demo.sheet import Sheet
+
+
+def some_day(rng: Random) -> date:
+    return date(2024, 1, 1) + timedelta(days=rng.randrange(700))
+
+
+def some_time(rng: Random) -> str:
+    return f"{rng.randint(8, 19):02}:{rng.randrange(60):02}"
+
+
+def digits(rng: Random, count: int) -> str:
+    return f"{rng.randrange(10**count):0{count}}"
+
+
+def money(pence: int) -> str:
+    return f"{pence / 100:,.2f}"
+
+
+def barcode(sheet: Sheet, rng: Random, x: float, y: float, width: float, height: float) -> None:
+    end = x + width
+    while x < end:
+        bar = rng.choice((0.8, 0.8, 1.6, 2.4))
+        sheet.box(x, y, bar, height)
+        x += bar + rng.choice((0.9, 1.8))
