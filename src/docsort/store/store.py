@@ -1,0 +1,176 @@
+"""Examples and settings, kept in a folder.
+
+A file is written before its row and deleted after it, both under the database's write lock.
+So a kill can leave a file with no row, which the next change sweeps away, but never the reverse.
+"""
+
+import difflib
+import hashlib
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from sqlite3 import Connection
+
+from docsort import disk
+from docsort.errors import ModelError, UsageError
+from docsort.store.database import DATABASE, EXAMPLE_ID, EXAMPLES, compact, create, revise, transaction
+from docsort.store.records import Change, Example, type_name
+
+
+class Store:
+    """A model folder, for any number of threads and processes. An absent model reads as empty."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).absolute()
+        self._files = self.folder / EXAMPLES
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.revision())
+
+    def require(self) -> None:
+        """For callers to whom an absent model is a mistake."""
+        if not self.exists:
+            raise ModelError(f"{self.folder}: no model here. Run `docsort learn`, or name one with --model.")
+
+    def revision(self) -> str:
+        """Differs after any change to the examples or the settings."""
+        with transaction(self.folder) as db:
+            return _revision(db)
+
+    def settings(self) -> dict[str, str]:
+        with transaction(self.folder) as db:
+            return {key: _decode(value) for key, value in db.execute("SELECT key, value FROM settings")}
+
+    def configure(self, **values: str) -> None:
+        if values.items() <= self.settings().items():
+            return
+        create(self.folder)
+        with self._change() as db:
+            db.executemany(
+                "REPLACE INTO settings VALUES (?, ?)", [(k, _encode(v)) for k, v in values.items()]
+            )
+            revise(db)
+
+    def examples(self) -> list[Example]:
+        with transaction(self.folder) as db:
+            return [
+                self._example(*row) for row in db.execute("SELECT id, type, name FROM examples ORDER BY id")
+            ]
+
+    def find(self, id: str) -> Example | None:
+        if not EXAMPLE_ID.fullmatch(id):
+            return None
+        with transaction(self.folder) as db:
+            row = db.execute("SELECT id, type, name FROM examples WHERE id = ?", (id,)).fetchone()
+            return self._example(*row) if row else None
+
+    def snapshot(self, extractor: str) -> tuple[str, list[tuple[Example, bytes | None]]]:
+        """The revision and its examples, each with its features if this extractor made them."""
+        query = "SELECT id, type, name, CASE extractor WHEN ? THEN features END FROM examples ORDER BY id"
+        with transaction(self.folder) as db:
+            rows = db.execute(query, (_encode(extractor),))
+            return _revision(db), [(self._example(*row), features) for *row, features in rows]
+
+    def add(self, type: str, name: str, data: bytes, extractor: str, features: bytes) -> Change:
+        type, id = type_name(type), hashlib.sha256(data).hexdigest()
+        create(self.folder)
+        with self._change() as db:
+            self._keep(id, data)
+            known = db.execute("SELECT type FROM examples WHERE id = ?", (id,)).fetchone()
+            db.execute(
+                "INSERT INTO examples VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+                " SET type = excluded.type, extractor = excluded.extractor, features = excluded.features",
+                (id, type, _encode(name), _encode(extractor), features),
+            )
+            if known == (type,):
+                return Change.UNCHANGED
+            revise(db)
+            return Change.MOVED if known else Change.ADDED
+
+    def cache(self, id: str, extractor: str, features: bytes) -> None:
+        with transaction(self.folder, write=True) as db:
+            query = "UPDATE examples SET extractor = ?, features = ? WHERE id = ?"
+            db.execute(query, (_encode(extractor), features, id))
+
+    def forget(self, ids: Iterable[str]) -> int:
+        rows = [(id,) for id in ids if EXAMPLE_ID.fullmatch(id)]
+        with self._change() as db:
+            if count := db.executemany("DELETE FROM examples WHERE id = ?", rows).rowcount:
+                revise(db)
+        self._erase()
+        return count
+
+    def forget_type(self, type: str) -> int:
+        with self._change() as db:
+            count = db.execute("DELETE FROM examples WHERE type = ?", (_known_type(db, type),)).rowcount
+            revise(db)
+        self._erase()
+        return count
+
+    def rename(self, old: str, new: str) -> int:
+        """Merges the two types if `new` exists. Returns how many examples changed type."""
+        with self._change() as db:
+            query = "UPDATE examples SET type = :new WHERE type = :old AND type != :new"
+            if count := db.execute(query, {"old": _known_type(db, old), "new": type_name(new)}).rowcount:
+                revise(db)
+            return count
+
+    @contextmanager
+    def _change(self) -> Iterator[Connection]:
+        with transaction(self.folder, write=True) as db:
+            self._sweep(db)
+            yield db
+
+    def _sweep(self, db: Connection) -> None:
+        if _revision(db) and self._files.is_dir():
+            kept = {id for (id,) in db.execute("SELECT id FROM examples")}
+            for name in {path.name for path in self._files.iterdir()} - kept:
+                if EXAMPLE_ID.fullmatch(name) or disk.DRAFT.fullmatch(name):
+                    (self._files / name).unlink()
+
+    def _erase(self) -> None:
+        if self.exists:
+            with transaction(self.folder, write=True) as db:
+                self._sweep(db)
+            with suppress(ModelError):  # It needs free space, and the rows are already zeroed.
+                compact(self.folder)
+
+    def _keep(self, id: str, data: bytes) -> None:
+        """Also mends a kept file that was lost or altered."""
+        path = self._files / id
+        if not path.exists() or path.read_bytes() != data:
+            disk.make_folder(self._files, 0o700)
+            # As private as the database, so a model that its owner has shared stays shared.
+            with disk.draft(self._files, io.BytesIO(data), (self.folder / DATABASE).stat().st_mode) as draft:
+                draft.replace(path)
+            disk.sync(self._files)
+
+    def _example(self, id: str, type: str, name: bytes) -> Example:
+        return Example(id, type, _decode(name), self._files / id)
+
+
+def _revision(db: Connection) -> str:
+    return "".join(token for (token,) in db.execute("SELECT token FROM revision"))
+
+
+def _known_type(db: Connection, text: str) -> str:
+    name = type_name(text)
+    types = [type for (type,) in db.execute("SELECT DISTINCT type FROM examples")]
+    if name in types:
+        return name
+    by_folded = {type.casefold(): type for type in types}
+    close = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    hint = f"Did you mean {by_folded[close[0]]!r}?" if close else "`docsort types` lists the known ones."
+    raise UsageError(f"There is no type {name!r}. {hint}")
+
+
+def _encode(text: str) -> bytes:
+    """File names and paths may hold surrogates, which sqlite3 refuses as text."""
+    return text.encode(errors="surrogatepass")
+
+
+def _decode(data: bytes) -> str:
+    return data.decode(errors="surrogatepass")
