@@ -1,0 +1,64 @@
+"""Names for folders and files that are safe on Linux, macOS and Windows."""
+
+import hashlib
+import os
+import re
+
+_MAX_BYTES = 255
+_NUMBER_BYTES = len(" (9999999)")
+_UNSAFE = re.compile(
+    r"""[\x00-\x1f\x7f<>:"/\\|?*] | ^[._] | [. ]\Z
+    | %(?=[0-7][0-9a-f]|~)  # It would read as an escape, or as the mark of a shortened name.
+    | ^(?=(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])[ ]*(\.|\Z)).  # Windows devices.
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+
+
+def folder_name(type: str) -> str:
+    """One path component for each type. A name too long for that is cut, and ends in a digest."""
+    name = _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", type)
+    if 0 < len(os.fsencode(name)) <= _MAX_BYTES:
+        return name
+    mark = "%~" + hashlib.sha256(os.fsencode(type)).hexdigest()[:16]
+    return _clip(name, _MAX_BYTES - len(mark)) + mark
+
+
+def type_of_folder(name: str) -> str:
+    """Reverses `folder_name`, unless that had to cut. Any other name is taken as it is."""
+    type = re.sub(r"%([0-7][0-9A-F])", lambda match: chr(int(match[1], 16)), name)
+    return type if folder_name(type) == name else name
+
+
+def numbered(name: str, number: int) -> str:
+    """scan.pdf, scan (2).pdf, scan (3).pdf and so on."""
+    stem, extension = _split(name)
+    return name if number == 1 else f"{_fit(stem, extension)} ({number}){extension}"
+
+
+def family(name: str) -> str:
+    """What a name has in common with its numbered variants."""
+    stem, extension = _split(name)
+    return _fit(stem, extension) + extension
+
+
+def families(name: str) -> dict[str, int]:
+    """The families that a filed name may come from, each with the name's number in it."""
+    stem, extension = _split(name)
+    variant = re.fullmatch(r"(.*) \(([1-9][0-9]*)\)", stem, re.DOTALL)
+    return {family(name): 1} | ({variant[1] + extension: int(variant[2])} if variant else {})
+
+
+def _split(name: str) -> tuple[str, str]:
+    match = re.fullmatch(r"(.+)(\.\w{1,16})", name, re.DOTALL)
+    return (match[1], match[2]) if match else (name, "")
+
+
+def _fit(stem: str, extension: str) -> str:
+    return _clip(stem, _MAX_BYTES - _NUMBER_BYTES - len(os.fsencode(extension)))
+
+
+def _clip(text: str, size: int) -> str:
+    while len(os.fsencode(text)) > size:
+        text = text[:-1]
+    return text
