@@ -93,6 +93,6 @@ def test_the_inbox_mixes_formats(demo: tuple[Path, dict[Path, str]]) -> None:
 
 def test_an_existing_inbox_is_left_alone(tmp_path: Path) -> None:
     (tmp_path / "inbox").mkdir()
-    with pytest.raises(UsageError, match="already exists"):
+    with pytest.raises(UsageError, match="not empty"):
         write_demo(tmp_path)
     assert [path.name for path in tmp_path.rglob("*")] == ["inbox"]

@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 
 from docsort import disk
 from docsort.errors import DocumentError
+from docsort.names import folder_name, type_of_folder
 from docsort.results import Result, Status
 from docsort.workflows import filing
-from docsort.workflows.filing import Filer, folder_name, type_of_folder
+from docsort.workflows.filing import Filer
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, limits and links")
 

@@ -14,10 +14,8 @@ from pathlib import Path
 
 from docsort import disk
 from docsort.errors import DocumentError
+from docsort.names import families, family, folder_name, numbered
 from docsort.results import Result, Status
-from docsort.workflows.names import families, family, folder_name, numbered, type_of_folder
-
-__all__ = ["TRAYS", "Filer", "folder_name", "type_of_folder"]
 
 # The folders for documents that have no type.
 TRAYS = {

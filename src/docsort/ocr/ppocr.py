@@ -1,0 +1,81 @@
+"""PP-OCR's line recogniser: the bundled one, or one from a user's folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from docsort.errors import EngineError
+from docsort.ocr.engine import LINE_HEIGHT, Reading
+from docsort.ocr.runtime import Network, Pixels, bundled
+
+# Time grows with a crop's width. At 0.85 of it, 99% of the text survives; at 0.7, 87%.
+SQUEEZE = 0.85
+# The network gives one character for every 8 pixels at most, and drops some when it nears that.
+CROWDED_PIXELS = 10.5
+# The runtime tunes itself, and keeps memory, for each width that it meets, so there are few.
+WIDTHS = (32, 64, 96, 128, 160, 192, 240, 288, 336, 400, 480, 576, 688, 832, 1024, 1280, 1600)
+
+
+@dataclass(frozen=True)
+class Files:
+    recogniser: Path
+    alphabet: Path | None = None
+    detector: Path | None = None
+
+
+def bundled_files() -> Files:
+    return Files(bundled("PP-OCRv6_rec_small.onnx"))
+
+
+def find_files(folder: Path) -> Files:
+    def only(pattern: str) -> Path | None:
+        found = sorted(folder.glob(pattern))
+        if len(found) > 1:
+            raise EngineError(f"{folder}: holds {found[0].name} and {found[1].name}. Keep only one of them.")
+        return found[0] if found else None
+
+    recogniser = only("*rec*.onnx")
+    if recogniser is None:
+        raise EngineError(f"{folder}: holds no PP-OCR recogniser. Put one there, named like rec.onnx.")
+    return Files(recogniser, only("*.txt"), only("*det*.onnx"))
+
+
+class Recogniser:
+    def __init__(self, files: Files) -> None:
+        self._network = Network(files.recogniser)
+        listed = (
+            files.alphabet.read_text("utf-8-sig") if files.alphabet else self._network.metadata("character")
+        )
+        # Class 0 is the gap between characters, and the space comes last.
+        self._alphabet = ["", *(listed or "").removesuffix("\n").split("\n"), " "]
+        classes = self._network(np.zeros((LINE_HEIGHT, WIDTHS[0]), np.uint8))[0].shape[-1]
+        if len(self._alphabet) - classes not in (0, 1):
+            raise EngineError(
+                f"{files.recogniser}: its list of characters is missing or belongs to another model. "
+                "Put the model's own dictionary beside it, as a .txt file."
+            )
+
+    def __call__(self, crops: Sequence[Pixels]) -> list[Reading]:
+        return [self._read(crop) for crop in crops]
+
+    def _read(self, crop: Pixels) -> Reading:
+        width = _nearest(crop.shape[1] * SQUEEZE)
+        reading = self._read_at(crop, width)
+        if len(reading.text) * CROWDED_PIXELS > width and width < WIDTHS[-1]:
+            return self._read_at(crop, _nearest(width * 1.4 + 16))
+        return reading
+
+    def _read_at(self, crop: Pixels, width: int) -> Reading:
+        scores = self._network(np.asarray(cv2.resize(crop, (width, LINE_HEIGHT)), np.uint8))[0]
+        classes = scores.argmax(axis=1)
+        steps = np.flatnonzero((classes != 0) & (np.diff(classes, prepend=0) != 0))
+        text = "".join(self._alphabet[index] for index in classes[steps]).strip()
+        return Reading(text, float(scores[steps, classes[steps]].mean()) if text else 0.0)
+
+
+def _nearest(width: float) -> int:
+    """Rounding down costs characters, so it is done only by a little."""
+    return next((allowed for allowed in WIDTHS if allowed >= 0.94 * width), WIDTHS[-1])

@@ -1,0 +1,49 @@
+"""A file as lazy pages. Its content says what it is, never its name."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import BinaryIO
+
+from docsort.ocr.engine import Engine
+from docsort.reading import limits
+from docsort.reading.decoding import Decoder
+from docsort.reading.page import Page
+
+
+class Document:
+    def __init__(self, decoder: Decoder, engine: Engine) -> None:
+        limits.check_pages(len(decoder))
+        self._decoder = decoder
+        self._engine = engine
+
+    def __len__(self) -> int:
+        return len(self._decoder)
+
+    def __iter__(self) -> Iterator[Page]:
+        """Each page once. The document keeps none, so a long one takes no more memory than a short one."""
+        for index in range(len(self)):
+            yield Page(index + 1, partial(self._decoder.decode, index), self._engine)
+
+
+@contextmanager
+def open_document(file: BinaryIO, engine: Engine) -> Iterator[Document]:
+    with closing(_decoder(file)) as decoder:
+        yield Document(decoder, engine)
+
+
+def _decoder(file: BinaryIO) -> Decoder:
+    size = file.seek(0, os.SEEK_END)
+    limits.check_bytes(size)
+    file.seek(0)
+    # Readers allow a kilobyte of anything before a PDF's mark.
+    is_pdf = b"%PDF-" in file.read(1024)
+    file.seek(0)
+    if is_pdf:
+        from docsort.reading.pdf import PdfDecoder
+
+        return PdfDecoder(file, size)
+    from docsort.reading.images import ImageDecoder
+
+    return ImageDecoder(file, size)

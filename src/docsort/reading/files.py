@@ -1,0 +1,75 @@
+"""Finding and opening users' files."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from docsort.errors import DocumentError, UsageError
+from docsort.names import type_of_folder
+from docsort.reading import limits
+
+# What systems, network drives and scanners leave beside documents, and files that are still being written.
+_LITTER = re.compile(
+    r"\..*|~\$.*|.*\.(tmp|part|partial|crdownload|lnk|xst)|.*:zone\.identifier|(eh)?thumbs(_vista)?\.db"
+    r"|desktop\.ini|zbthumbnail\.info|icon\r|__macosx|@eadir|[#@]recycle|\$recycle\.bin|lost\+found"
+    r"|system volume information",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def find_files(paths: Iterable[Path], skip: Iterable[Path] = ()) -> Iterator[Path]:
+    """Each file once, in name order. The search stays out of `skip`, unless it is named outright."""
+    seen = {os.path.realpath(folder) for folder in skip}
+
+    def walk(path: Path, named: bool) -> Iterator[Path]:
+        is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where access is denied.
+        # A link to a file is an entry of its own; a link to a folder could lead round in a circle.
+        place = os.path.realpath(path) if is_folder else str(Path(os.path.realpath(path.parent), path.name))
+        if (place in seen or _LITTER.fullmatch(path.name)) and not (named and is_folder):
+            return
+        seen.add(place)
+        try:
+            entries = sorted(path.iterdir()) if is_folder else None
+        except OSError:
+            entries = None  # Opening it will name the cause.
+        if entries is None:
+            yield path
+        for entry in entries or ():
+            yield from walk(entry, named=False)
+
+    for path in paths:
+        yield from walk(path, named=True)
+
+
+def type_folders(folder: Path, skip: Iterable[Path] = ()) -> dict[str, list[Path]]:
+    """The files of each subfolder that has any. A name that starts with an underscore is no type's."""
+    if not folder.is_dir():
+        raise UsageError(f"{folder}: not a folder. Name one that holds a subfolder for each type.")
+    found: dict[str, list[Path]] = {}
+    for path in find_files([folder], skip):
+        name, *rest = path.relative_to(folder).parts or [""]
+        if rest and not name.startswith("_"):
+            found.setdefault(type_of_folder(name), []).append(path)
+    if not found:
+        raise UsageError(
+            f"{folder}: has no subfolder with files. Put each type's examples in one of its own."
+        )
+    return found
+
+
+def open_file(path: Path) -> BinaryIO:
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            os.scandir(path).close()  # Names the cause if the folder could not be searched.
+        if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
+            raise DocumentError("is not an ordinary file. Name a PDF or an image.")
+        limits.check_bytes(status.st_size)
+        return path.open("rb")
+    except FileNotFoundError as error:
+        raise DocumentError("does not exist. Check the path.") from error
+    except OSError as error:
+        raise DocumentError(f"cannot be opened ({error.strerror}). Check its permissions.") from error

@@ -1,0 +1,137 @@
+"""Image files of every mode, as grey pages with square pixels."""
+
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import BinaryIO
+
+import numpy as np
+import pi_heif
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
+from PIL.TiffImagePlugin import TiffImageFile
+
+from docsort.errors import DocumentError
+from docsort.reading import limits
+from docsort.reading.decoding import ENOUGH_PIXELS, Decoded
+
+FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "HEIF")
+BAND_PIXELS = 10_000_000  # A page is converted in bands, so that a large one is never held twice.
+
+pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
+Image.MAX_IMAGE_PIXELS = None  # limits.check_pixels does this job, and says why.
+
+
+class ImageDecoder:
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        head = file.read(32)
+        with _damage_named():
+            try:
+                self._image = Image.open(file, formats=FORMATS)
+            except UnidentifiedImageError:
+                if any(accept and accept(head) for _, accept in map(Image.OPEN.__getitem__, FORMATS)):
+                    raise
+                raise DocumentError(
+                    "is not a PDF, TIFF, JPEG, PNG, WebP, HEIC, BMP or GIF file. Save it as one of these."
+                ) from None
+            # Other formats' further frames are previews, depth maps or animation.
+            self._frames = _tiff_pages(self._image, size) if isinstance(self._image, TiffImageFile) else [0]
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def decode(self, index: int) -> Decoded:
+        image = self._image
+        with _damage_named():
+            if len(self._frames) > 1 or self._frames[0] != image.tell():
+                image.seek(self._frames[index])
+            limits.check_pixels(*image.size)
+            image.draft("L", (image.width // _factor(image), image.height // _factor(image)))
+            image.load()
+            grey = _square(_reduced_grey(image), image.info.get("dpi"))
+            if image.format != "TIFF":  # Pillow has turned a TIFF already.
+                grey.getexif()[Tag.Orientation] = _orientation(image)
+                grey = ImageOps.exif_transpose(grey)
+            if len(self._frames) == 1:
+                self.close()
+        return Decoded(np.asarray(grey))
+
+    def close(self) -> None:
+        self._image.close()
+
+
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    try:
+        yield
+    except (DocumentError, MemoryError):
+        raise
+    except Exception as error:  # Pillow's decoders raise a dozen kinds.
+        raise DocumentError(limits.CUT_OFF) from error
+
+
+def _tiff_pages(image: TiffImageFile, size: int) -> list[int]:
+    """The frames that are pages. A cut shows here, even in a page that is never decoded."""
+    pages = []
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Corrupt EXIF|Truncated File")
+        for index, _ in enumerate(islice(ImageSequence.Iterator(image), limits.MAX_PAGES + 1)):
+            tags = image.tag_v2
+            starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
+            lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
+            if any(start + length > size for start, length in zip(starts, lengths, strict=False)):
+                raise DocumentError(limits.CUT_OFF)
+            if not tags.get(Tag.NewSubfileType, 0) & 1:  # The bit marks a thumbnail.
+                pages.append(index)
+    return pages or [0]
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(Tag.Orientation, 1))
+    except (SyntaxError, ValueError, TypeError):  # Broken EXIF data leaves the picture whole.
+        return 1
+
+
+def _factor(image: Image.Image) -> int:
+    return max(1, int(math.sqrt(image.width * image.height / ENOUGH_PIXELS)))
+
+
+def _reduced_grey(image: Image.Image) -> Image.Image:
+    factor = _factor(image)
+    deep = image.mode[0] in "IF"
+    # Scanners put 10 to 16 bits into 16, so white is the brightest value and not the largest possible.
+    white = (
+        max(float(np.asarray(image.resize((256, 256), Image.Resampling.NEAREST)).max()), 1.0) if deep else 255
+    )
+    rows = max(1, BAND_PIXELS // (image.width * factor**3)) * factor
+    if factor == 1:
+        return _grey(image, white)
+    page = Image.new("L", (-(-image.width // factor), -(-image.height // factor)))
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        page.paste(_grey(band, white).reduce(factor), (0, top // factor))
+    return page
+
+
+def _grey(image: Image.Image, white: float) -> Image.Image:
+    if image.mode[0] in "IF":
+        return Image.fromarray((np.asarray(image) * np.float32(255 / white)).clip(0, 255).astype(np.uint8))
+    if image.has_transparency_data:
+        ink = image.convert("RGBA").convert("LA")
+        paper = Image.new("L", image.size, 255)
+        paper.paste(ink, mask=ink)
+        return paper
+    return image.getchannel("L") if image.mode == "LAB" else image.convert("L")
+
+
+def _square(image: Image.Image, dpi: tuple[float, float] | None) -> Image.Image:
+    """Undo a fax's oblong pixels. Any other pair of resolutions is taken for nonsense and ignored."""
+    across, down = map(float, dpi or (0, 0))
+    low, high = sorted((across, down))
+    if not (90 <= low <= 1200 and 1.4 <= high / low <= 2.2):
+        return image
+    size = round(image.width * high / across), round(image.height * high / down)
+    return image.resize(size, Image.Resampling.BILINEAR)

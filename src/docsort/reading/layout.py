@@ -1,0 +1,153 @@
+"""Finding the document on its page: trimmed to the ink, straightened, and split into lines."""
+
+import math
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from docsort.ocr.detector import Detector
+from docsort.ocr.runtime import Floats, Pixels
+from docsort.reading.raster import Points, Raster, Region, axes
+
+# The pixels that the detector sees, by the frame's width over its height. Till rolls need the fewest, unless
+# they are very long; full pages hold small print, whose lines merge with fewer.
+VIEW_PIXELS = {0.15: 280_000, 0.3: 170_000, 0.55: 170_000, 0.7: 380_000}
+STRIDE = 32  # The detector takes sides that are multiples of this.
+INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size.
+FAINTEST_INK = 14  # Grey levels below the paper around it. Scanner noise stays under this once reduced.
+STRAY_INK = 0.002  # The share of ink on each side that may be specks, and does not widen the frame.
+MAX_SKEW = math.radians(2)  # A page that leans more is straightened and looked at again.
+MIN_FILL = 0.5  # So is one whose text fills less of the frame than this.
+# In line heights.
+# A line longer than a heading costs more than it tells; one shorter than a word tells little.
+PROSE_LENGTH = 22
+WORD_LENGTH = 2.2
+
+Angles = TypeVar("Angles", float, Points)
+
+
+def _shape(aspect: float) -> tuple[int, int]:
+    area = np.interp(aspect, list(VIEW_PIXELS), list(VIEW_PIXELS.values()))
+    return round(math.sqrt(area * aspect) / STRIDE) * STRIDE, round(
+        math.sqrt(area / aspect) / STRIDE
+    ) * STRIDE
+
+
+# The runtime tunes itself, and keeps memory, for each shape that it meets, so there are few.
+_SHAPES = [_shape(aspect) for aspect in (0.06, 0.11, 0.17, 0.24, 0.33, 0.43, 0.55, 0.72, 1, 1.4, 2.4, 6)]
+
+
+@dataclass(frozen=True)
+class Layout:
+    frame: Region
+    direction: float  # The angle of the text within the frame.
+    lines: list[Region]  # In the order in which they are worth reading.
+    maps: Floats  # What the detector's backbone saw.
+    ink: float  # The share of the page that is inked.
+
+
+def lay_out(raster: Raster, detector: Detector) -> Layout | None:
+    """The page's layout, upright or upside down; None when there is no ink."""
+    ink, share = _ink(raster)
+    if len(ink) < 8:
+        return None
+    first = look_at(raster, _frame(ink, 0.0), detector, share)
+    if not first.lines:
+        return first
+    angle = first.direction
+    frame = _frame(_near_text(ink, first.lines, angle), angle)
+    filled = frame.width * frame.height / (first.frame.width * first.frame.height)
+    return look_at(raster, frame, detector, share) if abs(angle) > MAX_SKEW or filled < MIN_FILL else first
+
+
+def look_at(raster: Raster, frame: Region, detector: Detector, ink: float) -> Layout:
+    aspect = frame.width / frame.height
+    width, height = min(_SHAPES, key=lambda shape: abs(math.log(shape[0] / shape[1] / aspect)))
+    boxes, maps = detector(_even(raster.cut(frame, width, height)))
+    scale = np.array([frame.width / width, frame.height / height])
+    lines = []
+    for x, y, length, thickness, angle in boxes.tolist():
+        along, across = axes(angle) * scale
+        x, y = frame.to_page(np.array([x / width, y / height])).tolist()
+        size = length * math.hypot(*along), thickness * math.hypot(*across)
+        lines.append(Region(x, y, *size, math.atan2(along[1], along[0])))
+    direction = _direction(lines) if lines else 0.0
+    kept = [_aligned(line, direction, frame.angle) for line in lines]
+    ordered = _by_worth(list(filter(None, kept)), frame.angle + direction)
+    return Layout(frame, direction, ordered, maps, ink)
+
+
+def _by_worth(lines: list[Region], angle: float) -> list[Region]:
+    """From the top down, with headings brought forward, and prose and stray figures put back."""
+    down = axes(angle)[1]
+    usual = median([line.height for line in lines] or [1])
+
+    def rank(place: int, line: Region) -> float:
+        heading = min(max(line.height / usual, 1), 3)
+        prose = max(line.length / PROSE_LENGTH, 1) ** 4
+        return (place + 3) * prose * (3 if line.length < WORD_LENGTH else 1) / heading
+
+    placed = enumerate(sorted(lines, key=lambda line: down @ (line.x, line.y)))
+    return [line for _, line in sorted(placed, key=lambda pair: rank(*pair))]
+
+
+def _aligned(line: Region, direction: float, turn: float) -> Region | None:
+    """A short line's own angle is noise. A long one across the text is a stamp or a margin note."""
+    if line.length < 4:
+        upright = abs(math.sin(line.angle - direction)) < math.sqrt(0.5)
+        width, height = (line.width, line.height) if upright else (line.height, line.width)
+        return Region(line.x, line.y, width, height, turn + direction) if height < 2 * width else None
+    apart = _apart(line.angle, direction)
+    return replace(line, angle=turn + direction + apart) if abs(apart) < math.pi / 6 else None
+
+
+def _apart(angle: Angles, other: Angles | float) -> Angles:
+    """The turn from one line to another, which have no front or back."""
+    return (angle - other + math.pi / 2) % math.pi - math.pi / 2
+
+
+def _even(view: Pixels) -> Pixels:
+    """White paper and dark ink, so that a faded, a shaded and a 1-bit scan of one page look alike."""
+    paper = cv2.morphologyEx(view, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
+    flat = 255 - cv2.divide(paper - view, np.maximum(paper, int(paper.mean() * 0.6) + 1), scale=255)
+    darkest = min(float(np.quantile(flat[::2, ::2], 0.005)), 200)
+    return np.asarray(cv2.LUT(flat, np.interp(np.arange(256), (darkest, 250), (0, 255)).astype(np.uint8)))
+
+
+def _ink(raster: Raster) -> tuple[Points, float]:
+    """Points that are darker than the paper around them, which leaves out shadows and scanner lids."""
+    small, factor = raster.reduced(math.sqrt(raster.width * raster.height / INK_PIXELS))
+    depth = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8))
+    split, _ = cv2.threshold(depth, 0, 1, cv2.THRESH_OTSU)
+    found = cv2.findNonZero((depth > max(FAINTEST_INK, 0.7 * split)).view(np.uint8))
+    points = np.empty((0, 2)) if found is None else found.reshape(-1, 2)
+    return (points[:: 1 + len(points) // 20_000] + 0.5) * factor, len(points) / small.size
+
+
+def _frame(ink: Points, angle: float) -> Region:
+    low, high = np.quantile(ink @ axes(angle).T, (STRAY_INK, 1 - STRAY_INK), axis=0)
+    margin = 0.03 * math.sqrt(np.prod(high - low)) + 8
+    return Region.around(low - margin, high + margin, angle)
+
+
+def _direction(lines: list[Region]) -> float:
+    """The angle at which most text runs, from -90 to 90 degrees."""
+    angles = np.array([line.angle for line in lines])
+    weights = np.array([line.length - 0.99 for line in lines]).clip(0.01, 10)
+    apart = _apart(angles[:, None], angles)
+    close = (np.abs(apart) < math.radians(3)) * weights
+    best = close.sum(axis=1).argmax()
+    return float(angles[best] + np.average(apart[:, best], weights=close[best]))
+
+
+def _near_text(ink: Points, lines: list[Region], angle: float) -> Points:
+    """The ink without the dirt and paper edges that lie far from any text."""
+    corners = np.concatenate([line.corners() for line in lines]) @ axes(angle).T
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    reach = 0.15 * (high - low).max()
+    turned = ink @ axes(angle).T
+    near = ink[((turned > low - reach) & (turned < high + reach)).all(axis=1)]
+    return near if len(near) > len(ink) / 10 else ink

@@ -1,0 +1,32 @@
+"""What docsort refuses. Each limit is well above what scanners and phones make."""
+
+from docsort.errors import DocumentError
+
+MAX_BYTES = 1_000_000_000
+MAX_PAGES = 5_000
+MAX_PIXELS = 200_000_000  # A page. A3 at 600 dpi has 70 million.
+MAX_SECONDS = 60.0  # A file.
+
+CUT_OFF = "is cut off or damaged. Scan or copy it again."
+
+
+def check_bytes(count: int) -> None:
+    if count == 0:
+        raise DocumentError("is empty. Scan or copy it again.")
+    if count > MAX_BYTES:
+        raise DocumentError(f"is larger than the limit of {MAX_BYTES // 10**6:,} MB. Split or compress it.")
+
+
+def check_pages(count: int) -> None:
+    if count == 0:
+        raise DocumentError("has no pages. Scan or save it again.")
+    if count > MAX_PAGES:
+        raise DocumentError(f"has more than the limit of {MAX_PAGES:,} pages. Split it.")
+
+
+def check_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise DocumentError(
+            f"has an image of {width:,} by {height:,} pixels, over the limit of "
+            f"{MAX_PIXELS // 10**6} million pixels. Save it at a lower resolution."
+        )

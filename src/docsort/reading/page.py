@@ -1,0 +1,125 @@
+"""One page, which is decoded, laid out and read only when first asked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from functools import cache, cached_property
+
+import cv2
+import numpy as np
+
+from docsort.ocr.engine import LINE_HEIGHT, Engine, Reading
+from docsort.ocr.runtime import Pixels
+from docsort.reading.decoding import Decoded
+from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at
+from docsort.reading.raster import Raster, Region
+
+# Lines that are the right way up read with a confidence near 0.98, and upside down near 0.6.
+LEGIBLE = 0.93
+CLEARLY_BETTER = 0.2  # The gap in confidence between the two ways up that settles it.
+PROBE_LINES = 2  # Tried first. Where they leave doubt, a few at a time from all over the page follow.
+MORE_PROBES = (3, 6, 12)
+# A page with no text is blank below this share of ink, which covers specks, punch holes and a paper edge.
+BLANK_INK = 0.004
+LAYER_AGREES = (
+    0.75  # How alike the text layer and the OCR of the same lines must be for the layer to be used.
+)
+
+
+class Page:
+    def __init__(self, number: int, decode: Callable[[], Decoded], engine: Engine) -> None:
+        self.number = number
+        self._decode = decode
+        self._engine = engine
+        self._readings: dict[Region, Reading] = {}
+
+    @cached_property
+    def _decoded(self) -> Decoded:
+        return self._decode()
+
+    @cached_property
+    def raster(self) -> Raster:
+        return Raster(self._decoded.pixels)
+
+    @cached_property
+    def layout(self) -> Layout | None:
+        """Upright. None when the page is blank."""
+        layout = lay_out(self.raster, self._engine.detect)
+        if layout is None:
+            return None
+        if self._upside_down(_probes(layout)):
+            layout = look_at(self.raster, layout.frame.flipped(), self._engine.detect, layout.ink)
+        return None if layout.ink < BLANK_INK and not self._has_text(layout) else layout
+
+    def read(self, count: int) -> list[str]:
+        """The first lines, from the text layer where that is sound. OCR reads the rest, such as a logo."""
+        lines = self.layout.lines[:count] if self.layout else []
+        layer = self.text_layer
+        texts = [layer(line) if layer else "" for line in lines]
+        wanted = [line for line, text in zip(lines, texts, strict=True) if not text or _spaced_out(text)]
+        read = dict(zip(wanted, self._recognise(wanted), strict=True))
+        return [read[line].text if line in read else text for line, text in zip(lines, texts, strict=True)]
+
+    @cached_property
+    def text_layer(self) -> Callable[[Region], str] | None:
+        """The page's own text, if it says what the page shows. A broken font map can make it say anything."""
+        layer = self._decoded.text_in
+        if layer is None or self.layout is None:
+            return None
+        lines = [line for line in _probes(self.layout) if layer(line)][:PROBE_LINES]
+        seen = " ".join(reading.text for reading in self._recognise(lines))
+        stated = " ".join(map(layer, lines))
+        return (
+            cache(layer)
+            if lines and SequenceMatcher(None, seen, stated, False).ratio() >= LAYER_AGREES
+            else None
+        )
+
+    def _upside_down(self, probes: list[Region]) -> bool:
+        if not probes or _legibility(self._recognise(probes[:PROBE_LINES])) >= LEGIBLE:
+            return False
+        # The top of a page is where stamps and handwriting go, so look further down too.
+        spread = probes[:: max(1, len(probes) // MORE_PROBES[-1])]
+        spread = spread[1::4] + spread[3::4] + spread[::2]
+        for count in MORE_PROBES:
+            upright = _legibility(self._recognise(spread[:count]))
+            if upright >= LEGIBLE:
+                return False
+            flipped = _legibility(self._recognise([line.flipped() for line in spread[:count]]))
+            if abs(flipped - upright) > CLEARLY_BETTER:
+                break
+        return flipped > upright
+
+    def _has_text(self, layout: Layout) -> bool:
+        return len(layout.lines) > MORE_PROBES[1] or any(
+            sum(map(str.isalnum, reading.text)) >= 3 for reading in self._recognise(layout.lines)
+        )
+
+    def _recognise(self, lines: Sequence[Region]) -> list[Reading]:
+        new = [line for line in lines if line not in self._readings]
+        self._readings.update(
+            zip(new, self._engine.recognise([self._crop(line) for line in new]), strict=True)
+        )
+        return [self._readings[line] for line in lines]
+
+    def _crop(self, line: Region) -> Pixels:
+        width = max(1, round(LINE_HEIGHT * line.length))
+        crop = self.raster.cut(replace(line, height=line.height * 0.92), width, LINE_HEIGHT)
+        return np.asarray(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX), np.uint8)
+
+
+def _probes(layout: Layout) -> list[Region]:
+    """Lines of a few words, from the top: cheap to read, and likely to be wanted anyway."""
+    handy = [line for line in layout.lines if 3 <= line.length <= PROSE_LENGTH]
+    return handy if len(handy) >= PROBE_LINES else layout.lines
+
+
+def _legibility(readings: list[Reading]) -> float:
+    """Confidence by letters. Digits and rules read as well upside down, so they count for little."""
+    letters = [0.5 + sum(map(str.isalpha, reading.text)) for reading in readings]
+    return float(np.dot(letters, [reading.confidence for reading in readings]) / (sum(letters) + 0.5))
+
+
+def _spaced_out(text: str) -> bool:
+    words = text.split()
+    return len(words) >= 4 and sum(len(word) == 1 for word in words) > 0.6 * len(words)

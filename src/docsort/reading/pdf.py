@@ -1,0 +1,86 @@
+"""PDF pages as grey images, with their text layer where they are not scans."""
+
+import math
+import os
+from dataclasses import replace
+from typing import BinaryIO
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from docsort.errors import DocumentError
+from docsort.reading import limits
+from docsort.reading.decoding import ENOUGH_PIXELS, Decoded
+from docsort.reading.raster import Region
+
+# Pages are rendered to a count of pixels, never to a dpi: a page box may state any size.
+DRAWN_PIXELS = 3_800_000  # A4 at 200 dpi.
+HUGE_POINTS = 1700  # A page with a side longer than A2's is cropped to what is on it.
+
+
+class PdfDecoder:
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        file.seek(-min(size, 1024), os.SEEK_END)
+        ends_properly = b"%%EOF" in file.read()
+        try:
+            self._pdf = pdfium.PdfDocument(file)
+        except pdfium.PdfiumError as error:
+            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+                raise DocumentError("needs a password. Save an unlocked copy and try again.") from error
+            raise DocumentError(limits.CUT_OFF) from error
+        # PDFium repairs a cut-off file in silence, and would show its missing pages as blank.
+        if not ends_properly and not raw.FPDF_DocumentHasValidCrossReferenceTable(self._pdf):
+            self.close()
+            raise DocumentError(limits.CUT_OFF)
+        self._pdf.init_forms()
+
+    def __len__(self) -> int:
+        return len(self._pdf)
+
+    def decode(self, index: int) -> Decoded:
+        try:
+            return _render(self._pdf[index])
+        except pdfium.PdfiumError as error:
+            raise DocumentError(limits.CUT_OFF) from error
+
+    def close(self) -> None:
+        self._pdf.close()
+
+
+def _render(page: pdfium.PdfPage) -> Decoded:
+    if max(page.get_size()) > HUGE_POINTS:
+        _crop_to_content(page)
+    area = math.prod(page.get_size())
+    covered, pixels = 0.0, DRAWN_PIXELS
+    for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+        left, bottom, right, top = image.get_bounds()
+        limits.check_pixels(*image.get_px_size())
+        share = (right - left) * (top - bottom) / area
+        covered += share
+        if share > 0.02:
+            pixels = max(pixels, min(math.prod(image.get_px_size()) / share, ENOUGH_PIXELS))
+    bitmap = page.render(math.sqrt(pixels / area), grayscale=True)
+    grey = np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
+    text = page.get_textpage()
+    # A scan's text layer is another OCR's guess, which would not match what docsort reads in other scans.
+    if covered > 0.5 or text.count_chars() == 0:
+        return Decoded(grey)
+    to_page = bitmap.get_posconv(page).to_page
+
+    def text_in(line: Region) -> str:
+        # PDFium returns every character that touches the box, so ask along the line's middle only.
+        corners = replace(line, height=line.height / 5).corners()
+        points = np.array([to_page(round(x), round(y)) for x, y in corners.tolist()])
+        return " ".join(text.get_text_bounded(*points.min(axis=0), *points.max(axis=0)).split())
+
+    return Decoded(grey, text_in)
+
+
+def _crop_to_content(page: pdfium.PdfPage) -> None:
+    bounds = np.array([item.get_bounds() for item in page.get_objects(max_depth=1)]).reshape(-1, 4)
+    box = np.array(page.get_bbox())
+    low = np.maximum(bounds[:, :2].min(axis=0, initial=np.inf) - 20, box[:2])
+    high = np.minimum(bounds[:, 2:].max(axis=0, initial=-np.inf) + 20, box[2:])
+    if (low < high).all():
+        page.set_cropbox(*low, *high)
