@@ -1,6 +1,6 @@
 """What docsort says about a document."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -33,3 +33,41 @@ class Result:
     candidates: tuple[Candidate, ...] = ()
     reason: str
     pages: int = 0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One source's weight for (above 0) or against (below 0) a type. The type None is "new to me"."""
+
+    source: str
+    type: str | None
+    weight: float
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """An example that the document resembles, from 0 to 1."""
+
+    name: str
+    type: str
+    likeness: float
+
+
+@dataclass(frozen=True)
+class Line:
+    page: int
+    text: str
+    telling: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A result with its grounds. `found` and `missing` are the likeliest type's telling words."""
+
+    result: Result
+    evidence: tuple[Evidence, ...] = ()
+    found: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    nearest: tuple[Neighbour, ...] = ()
+    lines: tuple[Line, ...] = ()
+    picture: bytes | None = field(default=None, repr=False)  # A PNG file.

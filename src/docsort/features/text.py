@@ -1,0 +1,36 @@
+"""A line of text as sets of hashed terms."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
+
+GRAM = 4  # Characters. Adding 3 and 5 triples the work and gains nothing.
+
+_WORD = re.compile(r"\w+:?|[^\w\s]")
+_DIGIT = re.compile(r"\d")
+
+
+@lru_cache(maxsize=4096)
+def grams(line: str, whole: bool = True) -> frozenset[int]:
+    """Runs of letters and digits, which survive misread letters and lost or added spaces."""
+    letters = "".join(filter(str.isalnum, _plain(line)))
+    marked = f"^{letters}$" if whole else letters
+    return _hashed(marked[start : start + GRAM] for start in range(len(marked) - GRAM + 1))
+
+
+@lru_cache(maxsize=4096)
+def words(line: str) -> frozenset[int]:
+    """Words and punctuation, with all digits alike, so that a date or a price is known by its shape."""
+    return _hashed(_WORD.findall(_DIGIT.sub("0", _plain(line))))
+
+
+def _plain(text: str) -> str:
+    """Without case and accents, which OCR and text layers get wrong most."""
+    parts = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(part for part in parts if not unicodedata.combining(part))
+
+
+def _hashed(terms: Iterable[str]) -> frozenset[int]:
+    return frozenset(zlib.crc32(term.encode(errors="replace")) for term in terms)

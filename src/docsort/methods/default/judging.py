@@ -1,0 +1,76 @@
+"""From measurements to beliefs: look and text as two sources, joined by Dempster's rule."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from docsort.evidence import Beliefs, Weights
+from docsort.evidence.weights import Vector
+from docsort.methods.default.matching import Match
+from docsort.methods.default.views import View
+
+
+class Scales(NamedTuple):
+    """Each measurement's worth, in log odds that the likeliest type is right."""
+
+    base: float
+    score: float
+    heading: float
+    found: float
+    missing: float
+    look: float
+    sparse: float
+    unread: float
+
+
+# From benchmarks/fit_scales.py. Fitting them together is what discounts look and text, which often agree
+# for the same reason.
+SCALES = Scales(base=-3.4, score=8.0, heading=2.6, found=0.6, missing=-1.5, look=3.1, sparse=4.0, unread=-0.7)
+RIVALRY = 16.0  # The log odds by which a rival falls behind, for each unit of score.
+# Taken off the safety when none of the type's own shared text is found. One odd example can be matched
+# closely by another type's document: two brands that one caterer runs print the same heading.
+UNVOUCHED = 1.5
+NEUTRAL_LOOK = 0.6  # The likeness that says nothing. It only moves weight between the two sources.
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The evidence at one stage. The hypotheses are the types in order, and then "unknown"."""
+
+    stage: int
+    view: View
+    match: Match
+    sources: dict[str, Vector]
+    beliefs: Beliefs
+    safety: float  # The log odds of the likeliest type, less an allowance for what is still unread.
+    novelty: float  # The log odds of "unknown".
+
+
+def judge(match: Match, view: View, stage: int) -> Judgement:
+    fit, scales = match.fit, SCALES
+    looks_known = scales.look * (fit.look - NEUTRAL_LOOK)
+    reads_known = (
+        scales.base
+        + scales.look * NEUTRAL_LOOK
+        + scales.heading * fit.heading
+        + scales.found * fit.found
+        + scales.missing * fit.missing
+        + scales.sparse * fit.sparse
+    )
+
+    def weigh(scores: Vector, known: float) -> Vector:
+        best = scores[match.best]
+        return np.append(scales.score * best + RIVALRY * (scores - best), -known)
+
+    sources = {"look": weigh(match.look, looks_known), "text": weigh(match.text, reads_known)}
+    beliefs = (Weights.signed(sources["look"]) & Weights.signed(sources["text"])).beliefs()
+    chances = beliefs.probability
+    safety = _log_odds(chances[match.best]) + scales.unread * view.unread
+    safety -= UNVOUCHED * max(0.0, 1 - fit.found)
+    return Judgement(stage, view, match, sources, beliefs, safety, _log_odds(chances[-1]))
+
+
+def _log_odds(chance: float) -> float:
+    return math.log((chance + 1e-12) / (1 - chance + 1e-12))

@@ -1,0 +1,79 @@
+"""When to accept and when to give up, set by trying the model on its own examples."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+
+import numpy as np
+
+from docsort.evidence.weights import Vector
+from docsort.methods.default.judging import Judgement, judge
+from docsort.methods.default.matching import NEIGHBOURS, Matcher, Specimen
+from docsort.methods.default.views import JOINED, STAGES
+from docsort.results import Status
+
+# The least safety that is ever accepted, by stage. It is higher early on, when doubt costs only time.
+FLOORS = (4.2, 3.4, 2.5, 1.7, 1.0, 1.0)
+FEW_TYPES = 3.5  # Added over the count of types: with few, text can seem telling only for lack of rivals.
+CONFUSED = 5.0  # Added in proportion to the held-out examples that got the wrong type.
+CLEARANCE = 0.5  # How far a type's bar stays above the best that a stranger scored as that type.
+UNKNOWN_ABOVE = 1.5  # The least novelty that is called unknown.
+HOPELESS = 3.0  # With this much more, reading stops,
+HOPELESS_FROM = 3  # from this stage on. A brand may stand halfway down a receipt.
+FOLDS = 4
+
+
+@dataclass(frozen=True)
+class Policy:
+    bars: dict[str, Vector]  # The safety that each type needs at each stage.
+    unknown_above: float
+
+    def status(self, name: str, judgement: Judgement) -> Status:
+        if judgement.safety >= self.bars[name][judgement.stage]:
+            return Status.ACCEPTED
+        return Status.UNKNOWN if judgement.novelty >= self.unknown_above else Status.REVIEW
+
+    def hopeless(self, judgement: Judgement) -> bool:
+        return judgement.stage >= HOPELESS_FROM and judgement.novelty >= self.unknown_above + HOPELESS
+
+
+def calibrate(specimens: Sequence[Specimen]) -> Policy:
+    """No held-out example may be accepted as another type, and few may be called unknown."""
+    bars = {specimen.type: np.full(len(STAGES), -np.inf) for specimen in specimens}
+    novelties, wrong = [], []
+    for taught, held in _folds(specimens):
+        matcher = Matcher(taught)
+        for specimen in held:
+            looks = matcher.compare_look(specimen.look)
+            for stage, view in zip(STAGES, specimen.views, strict=True):
+                judgement = judge(matcher.match(looks, view, stage), view, stage)
+                name = matcher.types[judgement.match.best]
+                if name != specimen.type:
+                    bars[name][stage] = max(bars[name][stage], judgement.safety + CLEARANCE)
+                if stage == JOINED - 1 and specimen.type in matcher.types:
+                    novelties.append(judgement.novelty)
+                    wrong.append(name != specimen.type)
+    floors = np.add(FLOORS, FEW_TYPES / max(len(bars), 2) + CONFUSED * np.mean(wrong or [False]))
+    bars = {name: np.maximum(bar, floors) for name, bar in bars.items()}
+    return Policy(bars, max(UNKNOWN_ABOVE, float(np.quantile(novelties or [0], 0.9))))
+
+
+def _folds(specimens: Sequence[Specimen]) -> Iterator[tuple[list[Specimen], list[Specimen]]]:
+    """Each fold leaves out some whole types, as strangers, and one example of each other type."""
+    by_type = groupby(specimens, attrgetter("type"))
+    # A few of each type show how the types stand to one another, and keep a large model quick to open.
+    groups = [list(group)[: 4 * NEIGHBOURS] for _, group in by_type]
+    for fold in range(FOLDS):
+        taught, held = [], []
+        for number, group in enumerate(groups):
+            if number % FOLDS == fold and len(groups) > 1:
+                held += group[:NEIGHBOURS]
+            elif len(group) > 1:
+                out = fold % len(group)
+                held.append(group[out])
+                taught += group[:out] + group[out + 1 :]
+            else:
+                taught += group
+        if held:
+            yield taught, held

@@ -1,0 +1,55 @@
+"""How much of a document is read at each stage. Examples are cut the same way, so like meets like."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docsort.features import text
+from docsort.features.pages import PageFeatures
+
+# What each stage may read of the first page, in units of about two characters: from a shop's name and
+# street to most of a form. Each nearly doubles the last, so that stopping one stage late wastes little.
+BUDGETS = (24, 44, 80, 160, 400)
+LATER_PAGES = 2  # The last stage adds the top of so many more pages,
+LATER_BUDGET = 44  # this far each.
+JOINED = len(BUDGETS)
+STAGES = range(JOINED + 1)
+TOP_STRESS = 2.0  # What the first two stages read counts double from then on: names and titles stand there.
+
+Terms = NDArray[np.uint32]
+
+
+@dataclass(frozen=True)
+class View:
+    """What has been read of a document by one stage."""
+
+    lines: tuple[tuple[int, list[str]], ...]  # By page number.
+    grams: Terms
+    stress: NDArray[np.float64]  # For each gram.
+    words: Terms
+    unread: float  # The logarithm of the first page's length over the length read.
+
+
+def budgeted(pages: Iterable[PageFeatures], stage: int = JOINED) -> Iterator[tuple[PageFeatures, float]]:
+    budgets = [BUDGETS[stage]] if stage < JOINED else [BUDGETS[-1], *[LATER_BUDGET] * LATER_PAGES]
+    return zip(islice(pages, len(budgets)), budgets, strict=False)
+
+
+def view(pages: Sequence[PageFeatures], stage: int) -> View:
+    read = tuple((page.number, page.lines(budget)) for page, budget in budgeted(pages, stage))
+    lines = [line for _, lines in read for line in lines]
+    costs = pages[0].costs
+    unread = float(np.log((sum(costs) + 5) / (sum(costs[: len(read[0][1])]) + 5)))
+    grams = _union(map(text.grams, lines))
+    stress = np.ones(len(grams))
+    stress[np.searchsorted(grams, _union(map(text.grams, lines[: pages[0].affordable(BUDGETS[1])])))] = (
+        TOP_STRESS
+    )
+    return View(read, grams, stress, _union(map(text.words, lines)), unread)
+
+
+def _union(sets: Iterable[frozenset[int]]) -> Terms:
+    return np.sort(np.fromiter(frozenset[int]().union(*sets), np.uint32))

@@ -1,0 +1,68 @@
+"""Putting a judgement into words."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from docsort.features import pages, text
+from docsort.methods.default.judging import Judgement
+from docsort.methods.default.views import view
+from docsort.methods.protocol import Lesson
+from docsort.results import Candidate, Evidence, Explanation, Line, Neighbour, Result, Status
+
+NEAREST = 3
+CLOSE_RIVAL = 0.05  # Of the best type's plausibility.
+
+
+def reason(status: Status, judgement: Judgement, candidates: Sequence[Candidate]) -> str:
+    best, fit = candidates[0], judgement.match.fit
+    if status is Status.ACCEPTED:
+        count = sum(len(lines) for _, lines in judgement.view.lines)
+        page = judgement.view.lines[0][0]
+        where = f" of page {page}" if page > 1 else ""
+        return f"Its look and {count} line{'s' * (count != 1)}{where} match {best.type}."
+    if status is Status.UNKNOWN:
+        return f"It is like no known type; the nearest is {best.type}."
+    if len(candidates) > 1 and candidates[1].plausibility > CLOSE_RIVAL * best.plausibility:
+        return f"It could be {best.type} or {candidates[1].type}."
+    if fit.missing > fit.found:
+        return f"It resembles {best.type}, but lacks text that those examples share."
+    return f"It resembles {best.type}, but not closely enough to be sure."
+
+
+def explain(result: Result, judgement: Judgement, types: list[str], lessons: Sequence[Lesson]) -> Explanation:
+    match, seen = judgement.match, judgement.view
+    telling = set(match.fit.telling.tolist())
+    lines = [Line(page, line, _words_in(line, telling)) for page, read in seen.lines for line in read]
+    example = view(pages.load(lessons[match.fit.neighbours[0]].features), judgement.stage)
+    absent = telling.difference(seen.grams.tolist())
+    hypotheses = [*((each.type, types.index(each.type)) for each in result.candidates), (None, len(types))]
+    return Explanation(
+        result,
+        evidence=tuple(
+            Evidence(source, name, round(float(weights[index]), 2))
+            for name, index in hypotheses
+            for source, weights in judgement.sources.items()
+        ),
+        found=_unique(line.telling for line in lines),
+        missing=_unique(_words_in(line, absent) for _, read in example.lines for line in read),
+        nearest=tuple(
+            Neighbour(lessons[index].name, lessons[index].type, round(float(match.likeness[index]), 2))
+            for index in np.argsort(-match.likeness)[:NEAREST]
+        ),
+        lines=tuple(lines),
+    )
+
+
+def _words_in(line: str, grams: set[int]) -> tuple[str, ...]:
+    """The words that are mostly made of these grams. One too short to have any goes with its line."""
+
+    def mostly(own: frozenset[int]) -> bool:
+        return len(own & grams) > len(own) / 2
+
+    words = [word for word in line.split() if any(map(str.isalnum, word))]
+    return tuple(word for word in words if mostly(text.grams(word, whole=False) or text.grams(line)))
+
+
+def _unique(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word for group in groups for word in group))
