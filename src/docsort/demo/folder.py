@@ -1,5 +1,6 @@
 """Writes a folder of examples to learn from, and an inbox to sort."""
 
+import json
 from itertools import count, cycle
 from pathlib import Path
 from random import Random
@@ -17,11 +18,16 @@ INBOX_PER_TYPE = 3
 
 
 def write_demo(folder: Path, seed: int = 0) -> dict[Path, str]:
-    """Write `examples/TYPE/` and `inbox/` under `folder`, and return each inbox file's true type."""
+    """Write `examples/TYPE/` and `inbox/` under `folder`, and return each inbox file's true type.
+
+    A folder that already holds this demo is left as it is.
+    """
     examples, inbox = folder / "examples", folder / "inbox"
-    for target in (examples, inbox):
-        if target.exists():
-            raise UsageError(f"{target}: already exists. Choose a new folder for the demo.")
+    key = folder / f".answers-{seed}.json"
+    if key.exists():
+        return {inbox / name: kind for name, kind in json.loads(key.read_bytes()).items()}
+    if folder.exists() and any(folder.iterdir()):
+        raise UsageError(f"{folder}: is not empty. Choose a new folder for the demo.")
     rng = Random(seed)
     # No seed is used twice, so that no two documents share their entries or their specks.
     seeds = count(rng.randrange(10**9))
@@ -35,10 +41,12 @@ def write_demo(folder: Path, seed: int = 0) -> dict[Path, str]:
     documents = [(next(writers), kind, next(seeds)) for kind in kinds]
     rng.shuffle(documents)
     inbox.mkdir()
-    return {
+    truth = {
         write(inbox / f"scan-{number:04}", kind, document_seed): kind
         for number, (write, kind, document_seed) in enumerate(documents, start=1)
     }
+    key.write_text(json.dumps({path.name: kind for path, kind in truth.items()}))
+    return truth
 
 
 def _jpeg(stem: Path, kind: str, seed: int) -> Path:

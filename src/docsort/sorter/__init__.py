@@ -1,0 +1,1 @@
+"""The public object, and the worker processes that read for it."""

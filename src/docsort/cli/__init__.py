@@ -1,0 +1,61 @@
+"""The `docsort` command. Commands import the library when they run, so that `--help` is instant."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from docsort.cli import classifying, demo, evaluating, teaching
+from docsort.cli.output import say
+from docsort.errors import DocsortError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # Its tracebacks can show the text of documents.
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    demo.demo,
+    teaching.learn,
+    classifying.classify,
+    classifying.sort,
+    classifying.explain,
+    teaching.types,
+    teaching.forget,
+    teaching.rename,
+    evaluating.evaluate,
+):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"docsort {version('docsort')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _docsort(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Sort scanned documents by type, from five examples of each. Try `docsort demo` first."""
+
+
+def main() -> None:
+    # The cores are for the workers, and threads gain nothing on matrices this small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    try:
+        app(prog_name="docsort")
+    except DocsortError as error:
+        say(str(error))
+        sys.exit(error.exit_code)

@@ -1,0 +1,112 @@
+"""Commands that ask the model: classify, sort and explain."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from docsort.cli import options, output
+from docsort.cli.output import show
+from docsort.errors import UsageError
+from docsort.results import Explanation, Status
+
+
+def classify(
+    paths: options.Paths,
+    model: options.Model = options.DEFAULT_MODEL,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Say each file's type, or that it is unsure or new."""
+    from docsort.reading.files import find_files
+
+    output.check_format(as_json, as_csv)
+    with options.existing_sorter(model, jobs) as sorter:
+        files = list(find_files(paths, [model]))
+        answers = ((result, None) for result in sorter.classify_many(files))
+        output.report(answers, len(files), as_json, as_csv, filing=False)
+
+
+def sort(
+    paths: options.Paths,
+    into: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each type.")],
+    move: Annotated[bool, typer.Option("--move", help="Move the files, and do not copy them.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say where each would go.")] = False,
+    model: options.Model = options.DEFAULT_MODEL,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Copy each file into its type's folder.
+
+    The rest go to _review, _unknown, _blank or _failed. Nothing is overwritten, and running it again
+    makes no duplicates.
+    """
+    from docsort.workflows.sorting import file_each, files_to_sort
+
+    output.check_format(as_json, as_csv)
+    with options.existing_sorter(model, jobs) as sorter:
+        files = files_to_sort(sorter, paths, into)
+        if dry_run:
+            output.say("This is a dry run: nothing is copied or moved.")
+        answers = ((each.result, each.destination) for each in file_each(sorter, files, into, move, dry_run))
+        output.report(answers, len(files), as_json, as_csv, filing=True)
+
+
+def explain(
+    file: Annotated[Path, typer.Argument(metavar="FILE", readable=False, dir_okay=False)],
+    image: Annotated[
+        Path | None, typer.Option(metavar="OUT.png", help="Draw the lines read and the telling words.")
+    ] = None,
+    model: options.Model = options.DEFAULT_MODEL,
+    as_json: options.Json = False,
+) -> None:
+    """Show why a file gets its answer."""
+    if image and image.exists() and file.exists() and image.samefile(file):
+        raise UsageError(f"{image}: is the document itself. Give the picture another name.")
+    with options.existing_sorter(model) as sorter:
+        found = sorter.explain(file, picture=image is not None)
+    if as_json:
+        grounds = {key: value for key, value in asdict(found).items() if key not in ("result", "picture")}
+        output.show_json(asdict(found.result) | grounds)
+    else:
+        _show_explanation(found)
+    if image and found.picture:
+        try:
+            image.write_bytes(found.picture)
+        except OSError as error:
+            raise UsageError(
+                f"{image}: cannot be written ({error.strerror}). Choose another place."
+            ) from error
+        output.say(f"The picture is in {image}.")
+    if found.result.status is Status.ERROR:
+        raise typer.Exit(1)
+
+
+def _show_explanation(found: Explanation) -> None:
+    result = found.result
+    show(output.describe(result) + (f". {result.reason}" if result.type else ""))
+    if not found.evidence:
+        return
+    weights = {(each.source, each.type): f"{each.weight:+.1f}" for each in found.evidence}
+    sources = list(dict.fromkeys(each.source for each in found.evidence))
+    rows = [["Evidence for (+) and against (-)", *sources, "belief", "plausibility"]]
+    for each in result.candidates:
+        own = [weights[source, each.type] for source in sources]
+        rows.append([f"  {each.type}", *own, f"{each.belief:.3f}", f"{each.plausibility:.3f}"])
+    rows.append(["  (a new type)", *(weights[source, None] for source in sources), "", ""])
+    show()
+    output.show_table(rows)
+    show()
+    show(f"Telling words of {result.best}")
+    show(f"  found:   {' '.join(found.found) or '(none)'}")
+    show(f"  missing: {' '.join(found.missing) or '(none)'}")
+    show()
+    show("Nearest examples")
+    output.show_table([[f"{each.type}: {each.name}", f"{each.likeness:.2f}"] for each in found.nearest], "  ")
+    show()
+    show("Lines read")
+    for line in found.lines:
+        show(f"  page {line.page}: {line.text}")

@@ -1,0 +1,40 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from docsort.sorter.sorter import Sorter
+
+DEFAULT_MODEL = Path("docsort-model")
+
+# Typer would refuse the whole batch over one unreadable path.
+Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Files, or folders to search.", readable=False)
+]
+Model = Annotated[
+    Path, typer.Option("--model", envvar="DOCSORT_MODEL", metavar="DIR", help="The model folder.")
+]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", min=1, metavar="N", help="Workers.  [default: all cores]")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+Method = Annotated[str | None, typer.Option("--method", metavar="NAME", help="How documents are compared.")]
+Ocr = Annotated[
+    str | None,
+    typer.Option("--ocr", metavar="ENGINE", help="ppocr (the default), ppocr:FOLDER, or tesseract:deu+eng."),
+]
+
+
+def existing_sorter(model: Path, jobs: int | None = None) -> Sorter:
+    """A mistyped folder must not pass for an empty model."""
+    from docsort.sorter.sorter import Sorter
+    from docsort.store import Store
+
+    Store(model).require()
+    return Sorter(model, jobs=jobs)

@@ -1,0 +1,111 @@
+"""Results on standard output, and progress and messages on standard error. Users' text stays text."""
+
+import csv
+import json
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import typer
+
+from docsort.errors import UsageError
+from docsort.results import Result, Status
+
+CSV_FIELDS = ("path", "status", "type", "best", "confidence", "reason", "pages")
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Where a spreadsheet may start a cell: in many countries it splits at semicolons, whatever the quotes say.
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+
+
+def plain(text: object) -> str:
+    """With nothing that a terminal would obey."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def say(message: str = "") -> None:
+    print(plain(message), file=sys.stderr)
+
+
+def show(text: str = "") -> None:
+    print(plain(text))
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, default=str))
+
+
+def show_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:
+    """The first column to the left, and the others, which hold figures, to the right."""
+    cells = [[plain(cell) for cell in row] for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    for name, *figures in cells:
+        show(indent + "  ".join([name.ljust(first), *map(str.rjust, figures, widths)]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar, on a terminal only. Call the function with how many are done, and of how many."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def check_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise UsageError("Choose --json or --csv, not both.")
+
+
+def report(
+    answers: Iterable[tuple[Result, Path | None]], total: int, as_json: bool, as_csv: bool, filing: bool
+) -> None:
+    """Print each result as it comes, with its destination when filing, and then a summary."""
+    fields = (*CSV_FIELDS, "destination") if filing else CSV_FIELDS
+    if as_csv:
+        _show_row(fields)
+    statuses = Counter[Status]()
+    with progress("Sorting" if filing else "Classifying") as advance:
+        for result, destination in answers:
+            record = asdict(result) | ({"destination": destination} if filing else {})
+            if as_json:
+                show_json(record)
+            elif as_csv:
+                _show_row(record[field] for field in fields)
+            else:
+                show(describe(result, destination))
+            statuses[result.status] += 1
+            advance(statuses.total(), total)
+    parts = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
+    say(f"{counted(total, 'file')}: {parts}." if total else "No files were found.")
+    if statuses[Status.ERROR]:
+        raise typer.Exit(1)
+
+
+def describe(result: Result, destination: Path | None = None) -> str:
+    answer = (
+        f"{result.type} ({result.confidence:.1%})" if result.type else f"{result.status}. {result.reason}"
+    )
+    if destination:
+        return f"{result.path} -> {destination}" + ("" if result.type else f"  {result.reason}")
+    return f"{result.path}: {answer}"
+
+
+def _show_row(cells: Iterable[object]) -> None:
+    safe = [_FORMULA.sub(r"\1'", plain(cell)) if isinstance(cell, str | Path) else cell for cell in cells]
+    csv.writer(sys.stdout, lineterminator="\n").writerow(safe)

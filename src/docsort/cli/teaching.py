@@ -1,0 +1,140 @@
+"""Commands that change or list the model: learn, types, forget and rename."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from docsort.cli import options, output
+from docsort.cli.output import counted, say
+from docsort.errors import UsageError
+
+if TYPE_CHECKING:
+    from docsort.store import Example
+
+SHORT_ID = 12
+
+
+def learn(
+    paths: options.Paths,
+    type: Annotated[
+        str | None,
+        typer.Option("--type", metavar="NAME", help="Teach or correct all the files as this type."),
+    ] = None,
+    model: options.Model = options.DEFAULT_MODEL,
+    ocr: options.Ocr = None,
+    method: options.Method = None,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Learn from a folder with a subfolder for each type.
+
+    Five examples of a type are enough. Learning adds to the model, and repeating it changes nothing.
+    """
+    from docsort.reading.files import find_files, type_folders
+    from docsort.sorter.sorter import Sorter
+    from docsort.store import type_name
+
+    files = list(find_files(paths, [model]))
+    if type is not None:
+        examples = [(type_name(type), file) for file in files]
+    elif any(path.is_file() for path in paths):
+        raise UsageError("Say which type these files are, with --type NAME.")
+    else:
+        found = [each for path in paths for each in type_folders(path, [model]).items()]
+        examples = [(name, file) for name, own in found for file in own]
+        if left := len(files) - len(examples):
+            say(f"Passed over {counted(left, 'file')} in no type's folder.")
+    if not examples:
+        raise UsageError("No files were found to learn from. Check the path.")
+    changes = Counter[str]()
+    with Sorter(model, jobs=jobs, ocr=ocr, method=method) as sorter, output.progress("Learning") as advance:
+        for learned in sorter.learn_many(examples):
+            if as_json:
+                output.show_json(asdict(learned))
+            if learned.error:
+                say(f"{learned.path}: {learned.error}")
+            changes[learned.change or "failed"] += 1
+            advance(changes.total(), len(examples))
+    known = sorter.types()
+    say(
+        f"{', '.join(f'{count} {change}' for change, count in changes.items())}. "
+        f"{model} has {counted(sum(map(len, known.values())), 'example')} of {counted(len(known), 'type')}."
+    )
+    if changes["failed"]:
+        raise typer.Exit(1)
+
+
+def types(
+    examples: Annotated[bool, typer.Option("--examples", help="List each example, with its id.")] = False,
+    model: options.Model = options.DEFAULT_MODEL,
+    as_json: options.Json = False,
+) -> None:
+    """List the known types."""
+    known = options.existing_sorter(model).types()
+    for name, own in known.items():
+        if as_json:
+            files = [{"id": each.id, "name": each.name} for each in own]
+            output.show_json({"type": name, "examples": len(own), "files": files})
+            continue
+        output.show(f"{name}: {counted(len(own), 'example')}")
+        for each in own if examples else ():
+            output.show(f"  {each.id[:SHORT_ID]}  {each.name}")
+    if not known:
+        say("The model knows no types yet.")
+
+
+def forget(
+    names: Annotated[
+        list[str], typer.Argument(metavar="NAME...", help="A type; or an example, by its file, name or id.")
+    ],
+    model: options.Model = options.DEFAULT_MODEL,
+) -> None:
+    """Remove a type or an example.
+
+    Its text and the model's copy of its file leave the disk. Your own files are not touched.
+    """
+    sorter = options.existing_sorter(model)
+    known = sorter.types()
+    # All are looked up first, so that one mistake removes nothing.
+    for found in dict.fromkeys([_look_up(name, known) for name in names]):
+        if isinstance(found, str):
+            say(f"Forgot {found} and its {counted(sorter.forget(found), 'example')}.")
+        elif sorter.forget_example(found):
+            say(f"Forgot {found.name}, an example of {found.type}.")
+
+
+def _look_up(name: str, known: dict[str, list[Example]]) -> str | Example:
+    from unicodedata import normalize
+
+    from docsort.sorter.jobs import content_id
+    from docsort.sorter.sources import as_input
+
+    if (type := normalize("NFC", name)) in known:
+        return type
+    examples = [example for own in known.values() for example in own]
+    if Path(name).is_file():
+        id = content_id(as_input(name))
+        found = [each for each in examples if each.id == id]
+    else:
+        found = [
+            each for each in examples if each.name == name or (len(name) >= 6 and each.id.startswith(name))
+        ]
+    if len(found) != 1:
+        problem = "names several examples" if found else "is no type and no example"
+        raise UsageError(f"{name}: {problem}. `docsort types --examples` lists them, with their ids.")
+    return found[0]
+
+
+def rename(
+    old: Annotated[str, typer.Argument(metavar="OLD")],
+    new: Annotated[str, typer.Argument(metavar="NEW")],
+    model: options.Model = options.DEFAULT_MODEL,
+) -> None:
+    """Rename a type, or merge it into another."""
+    count = options.existing_sorter(model).rename(old, new)
+    say(f"{counted(count, 'example')} went from {old} to {new}.")

@@ -1,0 +1,44 @@
+"""A folder of labelled documents, and random draws of examples from it."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+from docsort.errors import DocumentError, UsageError
+from docsort.reading.files import find_files, type_folders
+from docsort.sorter.jobs import content_id
+from docsort.sorter.sources import as_input
+
+
+@dataclass(frozen=True)
+class Corpus:
+    truth: dict[Path, str | None]  # Each file's type, or None for one that is never taught.
+
+    @classmethod
+    def read(cls, folder: Path) -> "Corpus":
+        """In order of content, and each content once, so that no copy of an example is tested."""
+        split = (folder / "known").is_dir()
+        known = type_folders(folder / "known" if split else folder)
+        unknown = find_files([folder / "unknown"]) if split and (folder / "unknown").is_dir() else ()
+        truth = {path: name for name, paths in known.items() for path in paths} | dict.fromkeys(unknown)
+        by_content = {_content(path): path for path in reversed(truth)}
+        return cls({path: truth[path] for _, path in sorted(by_content.items())})
+
+    def draws(self, shots: int, repeats: int, seed: int) -> list[list[Path]]:
+        """The examples of each draw. A small type keeps one file back for testing, unless it has no other."""
+        by_type: dict[str, list[Path]] = {}
+        for path, name in self.truth.items():
+            if name is not None:
+                by_type.setdefault(name, []).append(path)
+        if min(shots, repeats) < 1 or all(len(paths) == 1 for paths in by_type.values()):
+            raise UsageError("An evaluation needs at least one shot, one repeat, and a type with two files.")
+        chance = random.Random(seed)
+        counts = [(paths, min(shots, max(len(paths) - 1, 1))) for paths in by_type.values()]
+        return [[path for each in counts for path in chance.sample(*each)] for _ in range(repeats)]
+
+
+def _content(path: Path) -> str:
+    try:
+        return content_id(as_input(path))
+    except DocumentError:  # Reading it will name the cause.
+        return str(path)

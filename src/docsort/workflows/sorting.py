@@ -1,0 +1,59 @@
+"""Classifying files and filing each one."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from docsort.errors import DocumentError, UsageError
+from docsort.names import folder_name
+from docsort.reading.files import find_files
+from docsort.results import Result, Status
+from docsort.sorter.jobs import failure
+from docsort.sorter.sorter import Sorter
+from docsort.workflows.filing import TRAYS, Filer
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Filed:
+    result: Result
+    destination: Path | None  # None if the file had to stay where it was.
+
+
+def files_to_sort(sorter: Sorter, paths: StrPath | Iterable[StrPath], into: Path) -> list[Path]:
+    """Leaves out the model and what has been filed, even where the output lies among the input."""
+    output = [into, *_type_folders(sorter, into), *(into / tray for tray in TRAYS.values())]
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return list(find_files(map(Path, named), [sorter.folder, *output]))
+
+
+def sort_files(
+    sorter: Sorter,
+    paths: StrPath | Iterable[StrPath],
+    into: StrPath,
+    *,
+    move: bool = False,
+    dry_run: bool = False,
+) -> list[Filed]:
+    """Copy or move each file to its type's folder under `into`, or to one of the underscore folders."""
+    return list(file_each(sorter, files_to_sort(sorter, paths, Path(into)), Path(into), move, dry_run))
+
+
+def file_each(sorter: Sorter, files: list[Path], into: Path, move: bool, dry_run: bool) -> Iterator[Filed]:
+    if into.exists() and not into.is_dir():
+        raise UsageError(f"{into}: is a file. Name a folder to sort into.")
+    filed = {os.path.realpath(folder) for folder in _type_folders(sorter, into)}
+    inboxes = [folder for folder in {file.parent for file in files} if os.path.realpath(folder) not in filed]
+    filer = Filer(into, move, dry_run, inboxes)
+    for file, result in zip(files, sorter.classify_many(files), strict=True):
+        try:
+            yield Filed(result, filer.file(file, result))
+        except DocumentError as error:
+            unfiled = replace(failure(error), path=result.path, pages=result.pages)
+            yield Filed(result if result.status is Status.ERROR else unfiled, None)
+
+
+def _type_folders(sorter: Sorter, into: Path) -> list[Path]:
+    return [into / folder_name(name) for name in sorter.types()]
