@@ -16,7 +16,8 @@ SQUEEZE = 0.85
 # The network gives one character for every 8 pixels at most, and drops some when it nears that.
 CROWDED_PIXELS = 10.5
 # The runtime tunes itself, and keeps memory, for each width that it meets, so there are few.
-WIDTHS = (32, 64, 96, 128, 160, 192, 240, 288, 336, 400, 480, 576, 688, 832, 1024, 1280, 1600)
+WIDTHS = (48, 96, 144, 192, 256, 320, 384, 464, 560, 688, 864)
+ROUND_DOWN = 0.94  # Rounding down to one of them costs characters, so it is done only by a little.
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,9 @@ def find_files(folder: Path) -> Files:
 class Recogniser:
     def __init__(self, files: Files) -> None:
         self._network = Network(files.recogniser)
-        listed = (
-            files.alphabet.read_text("utf-8-sig") if files.alphabet else self._network.metadata("character")
-        )
+        listed = files.alphabet.read_text("utf-8-sig") if files.alphabet else self._network.characters
         # Class 0 is the gap between characters, and the space comes last.
-        self._alphabet = ["", *(listed or "").removesuffix("\n").split("\n"), " "]
+        self._alphabet = ["", *listed.removesuffix("\n").split("\n"), " "]
         classes = self._network(np.zeros((LINE_HEIGHT, WIDTHS[0]), np.uint8))[0].shape[-1]
         if len(self._alphabet) - classes not in (0, 1):
             raise EngineError(
@@ -62,6 +61,9 @@ class Recogniser:
         return [self._read(crop) for crop in crops]
 
     def _read(self, crop: Pixels) -> Reading:
+        if crop.shape[1] * SQUEEZE * ROUND_DOWN > WIDTHS[-1]:
+            left, right = self(np.hsplit(crop, [_gap(crop)]))
+            return Reading(f"{left.text} {right.text}".strip(), (left.confidence + right.confidence) / 2)
         width = _nearest(crop.shape[1] * SQUEEZE)
         reading = self._read_at(crop, width)
         if len(reading.text) * CROWDED_PIXELS > width and width < WIDTHS[-1]:
@@ -77,5 +79,11 @@ class Recogniser:
 
 
 def _nearest(width: float) -> int:
-    """Rounding down costs characters, so it is done only by a little."""
-    return next((allowed for allowed in WIDTHS if allowed >= 0.94 * width), WIDTHS[-1])
+    return next((allowed for allowed in WIDTHS if allowed >= ROUND_DOWN * width), WIDTHS[-1])
+
+
+def _gap(crop: Pixels) -> int:
+    """Where to cut a long line in two: at the whitest place near its middle, which is between words."""
+    start, end = crop.shape[1] * 2 // 5, crop.shape[1] * 3 // 5
+    white = crop[LINE_HEIGHT // 4 : -LINE_HEIGHT // 4, start:end].mean(axis=0)
+    return start + int(np.convolve(white, np.hanning(15), "same").argmax())

@@ -33,18 +33,16 @@ class Network:
         core = openvino.Core()
         try:
             model = core.read_model(path)
-            model.add_outputs(list(taps))
+            if taps:  # Inner tensors take the place of the outputs.
+                model = openvino.Model(model.add_outputs(list(taps)), model.get_parameters())
             compiled = core.compile_model(
                 model, "CPU", {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
             )
         except RuntimeError as error:
             raise EngineError(f"{path}: not a usable PP-OCR model. Export it to ONNX again.") from error
         self._request = compiled.create_infer_request()
-        self._model = model
-
-    def metadata(self, key: str) -> str | None:
-        path = ["framework", key]
-        return str(self._model.get_rt_info(path).astype(str)) if self._model.has_rt_info(path) else None
+        listed = ["framework", "character"]
+        self.characters = str(model.get_rt_info(listed).astype(str)) if model.has_rt_info(listed) else ""
 
     def __call__(self, grey: Pixels) -> list[Floats]:
         """Every output for one image. The arrays are overwritten by the next call."""

@@ -14,11 +14,12 @@ from docsort.reading.raster import Points, Raster, Region, axes
 
 # The pixels that the detector sees, by the frame's width over its height. Till rolls need the fewest, unless
 # they are very long; full pages hold small print, whose lines merge with fewer.
-VIEW_PIXELS = {0.15: 280_000, 0.3: 170_000, 0.55: 170_000, 0.7: 380_000}
+VIEW_PIXELS = {0.15: 280_000, 0.3: 160_000, 0.55: 160_000, 0.7: 380_000}
 STRIDE = 32  # The detector takes sides that are multiples of this.
 INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size.
 FAINTEST_INK = 14  # Grey levels below the paper around it. Scanner noise stays under this once reduced.
 STRAY_INK = 0.002  # The share of ink on each side that may be specks, and does not widen the frame.
+QUARTER = math.pi / 2
 MAX_SKEW = math.radians(2)  # A page that leans more is straightened and looked at again.
 MIN_FILL = 0.5  # So is one whose text fills less of the frame than this.
 # In line heights.
@@ -37,7 +38,7 @@ def _shape(aspect: float) -> tuple[int, int]:
 
 
 # The runtime tunes itself, and keeps memory, for each shape that it meets, so there are few.
-_SHAPES = [_shape(aspect) for aspect in (0.06, 0.11, 0.17, 0.24, 0.33, 0.43, 0.55, 0.72, 1, 1.4, 2.4, 6)]
+_SHAPES = [_shape(aspect) for aspect in (0.09, 0.16, 0.24, 0.33, 0.43, 0.55, 0.72, 1, 1.5, 3.5)]
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,13 @@ def lay_out(raster: Raster, detector: Detector) -> Layout | None:
     first = look_at(raster, _frame(ink, 0.0), detector, share)
     if not first.lines:
         return first
-    angle = first.direction
-    frame = _frame(_near_text(ink, first.lines, angle), angle)
-    filled = frame.width * frame.height / (first.frame.width * first.frame.height)
-    return look_at(raster, frame, detector, share) if abs(angle) > MAX_SKEW or filled < MIN_FILL else first
+    # A slight lean is left alone whichever way the page lies, so that a turned page gives the same view.
+    square = round(first.direction / QUARTER) * QUARTER
+    angle = square if abs(first.direction - square) <= MAX_SKEW else first.direction
+    frame, close = _frame(ink, angle), _frame(_near_text(ink, first.lines, angle), angle)
+    if angle != square or close.width * close.height < MIN_FILL * frame.width * frame.height:
+        frame = close
+    return first if frame == first.frame else look_at(raster, frame, detector, share)
 
 
 def look_at(raster: Raster, frame: Region, detector: Detector, ink: float) -> Layout:
@@ -113,7 +117,7 @@ def _even(view: Pixels) -> Pixels:
     """White paper and dark ink, so that a faded, a shaded and a 1-bit scan of one page look alike."""
     paper = cv2.morphologyEx(view, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
     flat = 255 - cv2.divide(paper - view, np.maximum(paper, int(paper.mean() * 0.6) + 1), scale=255)
-    darkest = min(float(np.quantile(flat[::2, ::2], 0.005)), 200)
+    darkest = min(float(np.quantile(flat[::3, ::3], 0.005)), 200)
     return np.asarray(cv2.LUT(flat, np.interp(np.arange(256), (darkest, 250), (0, 255)).astype(np.uint8)))
 
 
@@ -124,7 +128,7 @@ def _ink(raster: Raster) -> tuple[Points, float]:
     split, _ = cv2.threshold(depth, 0, 1, cv2.THRESH_OTSU)
     found = cv2.findNonZero((depth > max(FAINTEST_INK, 0.7 * split)).view(np.uint8))
     points = np.empty((0, 2)) if found is None else found.reshape(-1, 2)
-    return (points[:: 1 + len(points) // 20_000] + 0.5) * factor, len(points) / small.size
+    return (points[:: 1 + len(points) // 8_000] + 0.5) * factor, len(points) / small.size
 
 
 def _frame(ink: Points, angle: float) -> Region:

@@ -91,7 +91,8 @@ class Page:
         return flipped > upright
 
     def _has_text(self, layout: Layout) -> bool:
-        return len(layout.lines) > MORE_PROBES[1] or any(
+        """A line as long as a word counts in any script. A shorter one may be a smudge, unless it reads."""
+        return any(line.length >= 3 for line in layout.lines) or any(
             sum(map(str.isalnum, reading.text)) >= 3 for reading in self._recognise(layout.lines)
         )
 

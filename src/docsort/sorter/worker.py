@@ -20,7 +20,13 @@ CLOSED = "The workers were closed during a batch. Run the batch again."
 
 _BOOT = f"import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; from {__name__} import serve; serve()"
 _READY = b"docsort worker ready\n"
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Left to itself, glibc keeps 100 MB of the buffers that the networks have outgrown.
+    "MALLOC_MMAP_THRESHOLD_": "10000000",
+    "MALLOC_TRIM_THRESHOLD_": "30000000",
+}
 _NO_STATE = object()
 _PR_SET_PDEATHSIG = 1
 
@@ -75,7 +81,7 @@ class Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                env=os.environ | _ONE_THREAD,
+                env=os.environ | _ENVIRONMENT,
                 # A group of its own is deaf to Ctrl-C from the start, and can be killed with its children.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

@@ -19,8 +19,11 @@ FEW_TYPES = 3.5  # Added over the count of types: with few, text can seem tellin
 CONFUSED = 5.0  # Added in proportion to the held-out examples that got the wrong type.
 CLEARANCE = 0.5  # How far a type's bar stays above the best that a stranger scored as that type.
 UNKNOWN_ABOVE = 1.5  # The least novelty that is called unknown.
-HOPELESS = 3.0  # With this much more, reading stops,
-HOPELESS_FROM = 3  # from this stage on. A brand may stand halfway down a receipt.
+# Reading stops once the novelty is past this, by stage, and well past that of every held-out example.
+# So a model whose types vary reads on, since a brand may stand halfway down a receipt.
+HOPELESS = (np.inf, 2.5, 1.5, 1.0, 1.0, 1.0)
+HOPELESS_CLEARANCE = 4.0
+HOPELESS_UNREAD = 1.0  # Added for each unit of `View.unread`.
 FOLDS = 4
 
 
@@ -28,6 +31,7 @@ FOLDS = 4
 class Policy:
     bars: dict[str, Vector]  # The safety that each type needs at each stage.
     unknown_above: float
+    hopeless_above: Vector
 
     def status(self, name: str, judgement: Judgement) -> Status:
         if judgement.safety >= self.bars[name][judgement.stage]:
@@ -35,13 +39,14 @@ class Policy:
         return Status.UNKNOWN if judgement.novelty >= self.unknown_above else Status.REVIEW
 
     def hopeless(self, judgement: Judgement) -> bool:
-        return judgement.stage >= HOPELESS_FROM and judgement.novelty >= self.unknown_above + HOPELESS
+        line = self.hopeless_above[judgement.stage] + HOPELESS_UNREAD * judgement.view.unread
+        return bool(judgement.novelty >= max(line, self.unknown_above))
 
 
 def calibrate(specimens: Sequence[Specimen]) -> Policy:
     """No held-out example may be accepted as another type, and few may be called unknown."""
     bars = {specimen.type: np.full(len(STAGES), -np.inf) for specimen in specimens}
-    novelties, wrong = [], []
+    novelties, wrong, hopeless = [], [], np.array(HOPELESS)
     for taught, held in _folds(specimens):
         matcher = Matcher(taught)
         for specimen in held:
@@ -51,12 +56,14 @@ def calibrate(specimens: Sequence[Specimen]) -> Policy:
                 name = matcher.types[judgement.match.best]
                 if name != specimen.type:
                     bars[name][stage] = max(bars[name][stage], judgement.safety + CLEARANCE)
+                if specimen.type in matcher.types:
+                    hopeless[stage] = max(hopeless[stage], judgement.novelty + HOPELESS_CLEARANCE)
                 if stage == JOINED - 1 and specimen.type in matcher.types:
                     novelties.append(judgement.novelty)
                     wrong.append(name != specimen.type)
     floors = np.add(FLOORS, FEW_TYPES / max(len(bars), 2) + CONFUSED * np.mean(wrong or [False]))
     bars = {name: np.maximum(bar, floors) for name, bar in bars.items()}
-    return Policy(bars, max(UNKNOWN_ABOVE, float(np.quantile(novelties or [0], 0.9))))
+    return Policy(bars, max(UNKNOWN_ABOVE, float(np.quantile(novelties or [0], 0.9))), hopeless)
 
 
 def _folds(specimens: Sequence[Specimen]) -> Iterator[tuple[list[Specimen], list[Specimen]]]:
