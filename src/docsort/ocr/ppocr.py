@@ -46,7 +46,7 @@ def find_files(folder: Path) -> Files:
 
 class Recogniser:
     def __init__(self, files: Files) -> None:
-        self._network = Network(files.recogniser)
+        self._network = Network(files.recogniser, integers=files == bundled_files())
         listed = files.alphabet.read_text("utf-8-sig") if files.alphabet else self._network.characters
         # Class 0 is the gap between characters, and the space comes last.
         self._alphabet = ["", *listed.removesuffix("\n").split("\n"), " "]
@@ -86,4 +86,4 @@ def _gap(crop: Pixels) -> int:
     """Where to cut a long line in two: at the whitest place near its middle, which is between words."""
     start, end = crop.shape[1] * 2 // 5, crop.shape[1] * 3 // 5
     white = crop[LINE_HEIGHT // 4 : -LINE_HEIGHT // 4, start:end].mean(axis=0)
-    return start + int(np.convolve(white, np.hanning(15), "same").argmax())
+    return int(start + np.convolve(white, np.hanning(15), "same").argmax())

@@ -51,12 +51,13 @@ class ImageDecoder:
             image.draft("L", (image.width // _factor(image), image.height // _factor(image)))
             image.load()
             grey = _square(_reduced_grey(image), image.info.get("dpi"))
-            if image.format != "TIFF":  # Pillow has turned a TIFF already.
-                grey.getexif()[Tag.Orientation] = _orientation(image)
-                grey = ImageOps.exif_transpose(grey)
-            if len(self._frames) == 1:
-                self.close()
-        return Decoded(np.asarray(grey))
+            if image.format != "TIFF" and (turn := _orientation(image)) != 1:  # Pillow turns a TIFF itself.
+                grey.getexif()[Tag.Orientation] = turn
+                ImageOps.exif_transpose(grey, in_place=True)
+            pixels = np.asarray(grey)
+        if len(self._frames) == 1:
+            self.close()  # Frees the full-size page before it is read.
+        return Decoded(pixels)
 
     def close(self) -> None:
         self._image.close()
@@ -124,7 +125,9 @@ def _grey(image: Image.Image, white: float) -> Image.Image:
         paper = Image.new("L", image.size, 255)
         paper.paste(ink, mask=ink)
         return paper
-    return image.getchannel("L") if image.mode == "LAB" else image.convert("L")
+    if image.mode == "LAB":
+        return image.getchannel("L")
+    return image if image.mode == "L" else image.convert("L")
 
 
 def _square(image: Image.Image, dpi: tuple[float, float] | None) -> Image.Image:

@@ -8,7 +8,7 @@ import numpy as np
 
 from docsort.evidence import Beliefs, Weights
 from docsort.evidence.weights import Vector
-from docsort.methods.default.matching import Match
+from docsort.methods.default.matching import NEIGHBOURS, Match
 from docsort.methods.default.views import View
 
 
@@ -17,7 +17,6 @@ class Scales(NamedTuple):
 
     base: float
     score: float
-    heading: float
     found: float
     missing: float
     look: float
@@ -27,11 +26,12 @@ class Scales(NamedTuple):
 
 # From benchmarks/fit_scales.py. Fitting them together is what discounts look and text, which often agree
 # for the same reason.
-SCALES = Scales(base=-3.4, score=8.0, heading=2.6, found=0.6, missing=-1.5, look=3.1, sparse=4.0, unread=-0.7)
+SCALES = Scales(base=-3.6, score=7.4, found=1.0, missing=-1.8, look=4.9, sparse=5.2, unread=-0.8)
 RIVALRY = 16.0  # The log odds by which a rival falls behind, for each unit of score.
 # Taken off the safety when none of the type's own shared text is found. One odd example can be matched
 # closely by another type's document: two brands that one caterer runs print the same heading.
-UNVOUCHED = 1.5
+UNVOUCHED = 2.0
+FEW_EXAMPLES = 3.0  # Also taken off: one or two examples cannot show which of their text is telling.
 NEUTRAL_LOOK = 0.6  # The likeness that says nothing. It only moves weight between the two sources.
 
 
@@ -54,7 +54,6 @@ def judge(match: Match, view: View, stage: int) -> Judgement:
     reads_known = (
         scales.base
         + scales.look * NEUTRAL_LOOK
-        + scales.heading * fit.heading
         + scales.found * fit.found
         + scales.missing * fit.missing
         + scales.sparse * fit.sparse
@@ -68,7 +67,7 @@ def judge(match: Match, view: View, stage: int) -> Judgement:
     beliefs = (Weights.signed(sources["look"]) & Weights.signed(sources["text"])).beliefs()
     chances = beliefs.probability
     safety = _log_odds(chances[match.best]) + scales.unread * view.unread
-    safety -= UNVOUCHED * max(0.0, 1 - fit.found)
+    safety -= UNVOUCHED * max(0.0, 1 - fit.found) + FEW_EXAMPLES * (fit.sparse - 1 / NEIGHBOURS)
     return Judgement(stage, view, match, sources, beliefs, safety, _log_odds(chances[-1]))
 
 

@@ -20,7 +20,7 @@ RIDGE = 0.02
 NEIGHBOURS = 5
 CORE_STAGE = 2  # Text that examples share further down is boilerplate, which changes from year to year.
 # Among the few types whose scores are close, the one with more of its telling text found gains on the others.
-CONTENDERS, CLOSE_CALL, TIE_BREAK = 3, 0.4, 0.07
+CONTENDERS, CLOSE_CALL, TIE_BREAK = 3, 0.4, 0.1
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,6 @@ class Specimen:
 class Fit:
     """How well a document fits one type."""
 
-    heading: float  # The share of the type's telling heading that is there.
     found: float  # The logarithms of how much text that all its neighbours share, and no other type has,
     missing: float  # is there and is not.
     look: float  # The likeness to the nearest of them.
@@ -107,14 +106,11 @@ class Matcher:
         members = np.flatnonzero(self._labels == label)
         neighbours = members[np.argsort(-overall[members], kind="stable")[:NEIGHBOURS]]
         exclusive = 1 / (1 + self._grams.elsewhere(label))
-        columns, share = self._shared(neighbours, 0)
-        heading = share**3 * exclusive[columns]
-        heading_found = float(heading @ present[columns] / (heading.sum() + 2))
         columns, share = self._shared(neighbours, stage if stage == JOINED else min(stage, CORE_STAGE))
         core = share**8 * exclusive[columns] ** 2
         found, missing = np.log1p([core @ present[columns], core @ ~present[columns]]).tolist()
         telling = self._grams.terms[columns[(share > 0.5) & (exclusive[columns] >= 0.5)]]
-        return Fit(heading_found, found, missing, float(looks[neighbours].max()), neighbours, telling)
+        return Fit(found, missing, float(looks[neighbours].max()), neighbours, telling)
 
     def _shared(self, examples: Indices, stage: int) -> tuple[Indices, Vector]:
         """The grams that these examples have by this stage, and the share of them that has each."""

@@ -61,7 +61,8 @@ def calibrate(specimens: Sequence[Specimen]) -> Policy:
                 if stage == JOINED - 1 and specimen.type in matcher.types:
                     novelties.append(judgement.novelty)
                     wrong.append(name != specimen.type)
-    floors = np.add(FLOORS, FEW_TYPES / max(len(bars), 2) + CONFUSED * np.mean(wrong or [False]))
+    # A lone type has no score to be flattered by.
+    floors = np.add(FLOORS, FEW_TYPES / len(bars) * (len(bars) > 1) + CONFUSED * np.mean(wrong or [False]))
     bars = {name: np.maximum(bar, floors) for name, bar in bars.items()}
     return Policy(bars, max(UNKNOWN_ABOVE, float(np.quantile(novelties or [0], 0.9))), hopeless)
 

@@ -12,9 +12,9 @@ from docsort.features.pages import PageFeatures
 
 # What each stage may read of the first page, in units of about two characters: from a shop's name and
 # street to most of a form. Each nearly doubles the last, so that stopping one stage late wastes little.
-BUDGETS = (24, 44, 80, 160, 400)
+BUDGETS = (18, 40, 80, 160, 400)
 LATER_PAGES = 2  # The last stage adds the top of so many more pages,
-LATER_BUDGET = 44  # this far each.
+LATER_BUDGET = 40  # this far each.
 JOINED = len(BUDGETS)
 STAGES = range(JOINED + 1)
 TOP_STRESS = 2.0  # What the first two stages read counts double from then on: names and titles stand there.
