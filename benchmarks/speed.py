@@ -1,4 +1,4 @@
-"""The whole `docsort classify` process beside Tesseract reading page 1 of the same files, on the same cores."""
+"""The whole `docsort classify` process beside Tesseract reading page 1 of the same files."""
 
 import argparse
 import shutil

@@ -4,6 +4,7 @@ import io
 
 import cv2
 import numpy as np
+import pillow_heif
 import pypdf
 from PIL import Image, ImageOps
 from PIL.ExifTags import Base as Tag
@@ -54,6 +55,12 @@ def transparent(page):
     return png(Image.merge("RGBA", [Image.new("L", page.size, 0)] * 3 + [ImageOps.invert(page)]))
 
 
+def heic(page):
+    file = io.BytesIO()
+    pillow_heif.from_pillow(page).save(file, quality=60, enc_params={"preset": "ultrafast"})
+    return file.getvalue()
+
+
 def fax(page):
     scale = 204 / float(page.info.get("dpi", (204,))[0])
     scale = scale if 0.5 < scale < 1.1 else 1
@@ -99,6 +106,7 @@ FORMS = {
     "dpi of 1": lambda page: png(page, dpi=(1, 1)),
     "dpi of 72 by 9999": lambda page: save(page, "TIFF", dpi=(72, 9999)),
     "WebP": lambda page: save(page, "WEBP", method=0),
+    "HEIC": heic,
     "BMP": lambda page: save(page, "BMP"),
     "GIF": lambda page: save(page, "GIF"),
     "PDF": pdf,

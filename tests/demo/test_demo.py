@@ -80,7 +80,7 @@ def test_the_folder_holds_five_examples_of_each_type_and_an_inbox(demo: tuple[Pa
     assert Counter(path.parent.name for path in folder.glob("examples/*/*")) == dict.fromkeys(TAUGHT, 5)
     assert Counter(truth.values()) == dict.fromkeys((*TAUGHT, UNTAUGHT), 3)
     assert set(truth) == set(folder.glob("inbox/scan-????.*"))
-    assert len({path.read_bytes() for path in folder.rglob("*.*")}) == 5 * len(TAUGHT) + len(truth)
+    assert len({path.read_bytes() for path in folder.rglob("[!.]*.*")}) == 5 * len(TAUGHT) + len(truth)
 
 
 def test_the_inbox_mixes_formats(demo: tuple[Path, dict[Path, str]]) -> None:

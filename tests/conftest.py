@@ -1,0 +1,27 @@
+import shutil
+
+import pytest
+
+import docsort
+from docsort.demo import write_demo
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo's folder, and the true type of each file in its inbox."""
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, write_demo(folder)
+
+
+@pytest.fixture(scope="session")
+def sorter(demo):
+    """Taught the demo's examples with the real OCR. Tests that change a model use `model`."""
+    folder, _ = demo
+    with docsort.Sorter(folder / "model") as taught:
+        taught.learn_folder(folder / "examples")
+        yield taught
+
+
+@pytest.fixture
+def model(sorter, tmp_path):
+    return shutil.copytree(sorter.folder, tmp_path / "model")
