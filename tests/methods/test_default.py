@@ -126,6 +126,8 @@ def test_a_second_page_settles_what_the_first_cannot():
 
 def test_a_cover_sheet_is_looked_behind_and_a_clear_first_page_is_not(model):
     assert decide(model, Page("z", 9), Page("d", 9, number=2)).type == "d"
+    behind_a_letter = decide(model, Page("z", 9, heading=phrases("z", 40)), Page("d", 9, number=2))
+    assert (behind_a_letter.status, behind_a_letter.best) == (Status.REVIEW, "d")
     second = Page("d", 9, number=2)
     assert (decide(model, Page("a", 9), second).type, second.asked) == ("a", 0)
 

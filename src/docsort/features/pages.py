@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import median
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,10 +16,15 @@ from docsort.features.look import look
 from docsort.ocr.runtime import Floats
 
 if TYPE_CHECKING:
+    from docsort.reading.layout import Layout
     from docsort.reading.page import Page
 
 # Raise this with any change to reading, OCR or features: examples are then read again from their files.
 VERSION = 1
+
+TITLE_HEIGHT = 1.12  # Times the usual line's box. Capitals of 13 points in text of 10 give 1.14.
+TITLE_LENGTH = 20
+TITLED_SHAPE = 0.55  # Width over height. On a till roll, large print is a total or an order number.
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class PageFeatures:
     look: Floats
     costs: Sequence[float]  # Of each line, in reading order. One unit is about two characters.
     read: Callable[[int], list[str]]  # The first so many lines.
+    titles: Sequence[int] = ()  # Which lines are large and high on the page.
 
     def affordable(self, budget: float) -> int:
         """How many lines a budget pays for. One that it half covers counts."""
@@ -41,7 +48,20 @@ def page_features(pages: Iterable[Page]) -> Iterator[PageFeatures]:
     for page in pages:
         if layout := page.layout:
             costs = [round(line.length + 1, 1) for line in layout.lines]
-            yield PageFeatures(page.number, look(layout), costs, page.read)
+            yield PageFeatures(page.number, look(layout), costs, page.read, _titles(layout))
+
+
+def _titles(layout: Layout) -> list[int]:
+    if layout.frame.length < TITLED_SHAPE:
+        return []
+    usual = median([line.height for line in layout.lines] or [0])
+    return [
+        index
+        for index, line in enumerate(layout.lines)
+        if line.height >= TITLE_HEIGHT * usual
+        and 2 <= line.length <= TITLE_LENGTH
+        and layout.frame.to_shares(np.array([line.x, line.y]))[1] < 0.5
+    ]
 
 
 def dump(pages: Iterable[tuple[PageFeatures, float]]) -> bytes:
@@ -51,6 +71,7 @@ def dump(pages: Iterable[tuple[PageFeatures, float]]) -> bytes:
             "number": page.number,
             "look": base64.b64encode(page.look.astype("<f2").tobytes()).decode(),
             "costs": page.costs,
+            "titles": page.titles,
             "lines": page.lines(budget),
         }
         for page, budget in pages
@@ -65,6 +86,7 @@ def load(data: bytes) -> list[PageFeatures]:
             np.frombuffer(base64.b64decode(record["look"]), "<f2").astype(np.float32),
             record["costs"],
             partial(_first, record["lines"]),
+            record["titles"],
         )
         for record in json.loads(data)
     ]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from docsort.evidence.weights import Vector
 from docsort.features.look import likeness
+from docsort.methods.default import titles
 from docsort.methods.default.terms import Cosines, Indices, Vocabulary
 from docsort.methods.default.views import JOINED, STAGES, Terms, View
 from docsort.ocr.runtime import Floats
@@ -20,7 +21,7 @@ RIDGE = 0.02
 NEIGHBOURS = 5
 CORE_STAGE = 2  # Text that examples share further down is boilerplate, which changes from year to year.
 # Among the few types whose scores are close, the one with more of its telling text found gains on the others.
-CONTENDERS, CLOSE_CALL, TIE_BREAK = 3, 0.4, 0.1
+CONTENDERS, CLOSE_CALL, TIE_BREAK = 3, 0.4, 0.15
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Match:
     best: int
     fit: Fit
     likeness: Vector  # To each example.
+    untitled: bool
 
 
 class Matcher:
@@ -65,6 +67,7 @@ class Matcher:
         numbers = {name: number for number, name in enumerate(self.types)}
         self._labels = labels = np.array([numbers[specimen.type] for specimen in specimens], np.intp)
         self._looks = np.array([specimen.look for specimen in specimens])
+        self._texts = [specimen.views[JOINED] for specimen in specimens]
         self._grams = grams = Vocabulary([specimen.views[JOINED].grams for specimen in specimens], labels)
         words = Vocabulary([specimen.views[JOINED].words for specimen in specimens], labels)
         # A gram counts by how many examples of one type have it, and how few others.
@@ -100,7 +103,8 @@ class Matcher:
         most = max(fit.found for fit in fits.values())
         text -= TIE_BREAK * np.array([most - (fits[k].found if k in fits else 0) for k in range(len(text))])
         best = max(close, key=lambda k: text[k] + look[k])
-        return Match(text, look, best, fits[best], overall)
+        untitled = titles.lacks_title(view, [self._texts[index] for index in fits[best].neighbours])
+        return Match(text, look, best, fits[best], overall, untitled)
 
     def _fit(self, label: int, overall: Vector, looks: Vector, present: NDArray[np.bool_], stage: int) -> Fit:
         members = np.flatnonzero(self._labels == label)

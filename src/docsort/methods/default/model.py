@@ -17,6 +17,8 @@ from docsort.results import Candidate, Explanation, Result, Status
 
 CANDIDATES = 5
 COVERED_STAGES = 2  # How far a later page is read to see whether the first was only a cover.
+COVER_LENGTH = 320  # About a hundred words. A longer first page may be a document of its own.
+NOTE_LENGTH = 40  # A page with less text, such as a stamped back, does not end the search behind a cover.
 
 
 class DefaultMethod:
@@ -41,6 +43,7 @@ class _Untaught:
 class _Verdict:
     status: Status
     judgement: Judgement
+    mixed: bool = False  # The judgement is of a later page, behind what may be another document.
 
 
 def specimen(lesson: Lesson) -> Specimen:
@@ -77,8 +80,9 @@ class DefaultModel:
             later = self._read([page], range(COVERED_STAGES))
             agrees = later.judgement.match.best == first.judgement.match.best
             if later.status is Status.ACCEPTED and (agrees or first.status is Status.UNKNOWN):
-                return later
-            if self._policy.hopeless(first.judgement):
+                is_cover = agrees or sum(seen[0].costs) <= COVER_LENGTH
+                return later if is_cover else _Verdict(Status.REVIEW, later.judgement, mixed=True)
+            if self._policy.hopeless(first.judgement) and sum(page.costs) > NOTE_LENGTH:
                 return first
         joined = self._read(seen, [JOINED]) if len(seen) > 1 else first
         return joined if joined.status is Status.ACCEPTED else first
@@ -106,5 +110,5 @@ class DefaultModel:
             best=types[best],
             confidence=round(float(beliefs.probability[best]), 4),
             candidates=candidates,
-            reason=wording.reason(verdict.status, verdict.judgement, candidates),
+            reason=wording.reason(verdict.status, verdict.judgement, candidates, verdict.mixed),
         )

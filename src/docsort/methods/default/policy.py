@@ -18,6 +18,9 @@ FLOORS = (4.2, 3.4, 2.5, 1.7, 1.0, 1.0)
 FEW_TYPES = 3.5  # Added over the count of types: with few, text can seem telling only for lack of rivals.
 CONFUSED = 5.0  # Added in proportion to the held-out examples that got the wrong type.
 CLEARANCE = 0.5  # How far a type's bar stays above the best that a stranger scored as that type.
+# The most that a left-out type raises a bar. Without its close sibling, a type scores far higher than it
+# ever can in the whole model, and so would be barred for good.
+STRANGER_RAISE = 3.5
 UNKNOWN_ABOVE = 1.5  # The least novelty that is called unknown.
 # Reading stops once the novelty is past this, by stage, and well past that of every held-out example.
 # So a model whose types vary reads on, since a brand may stand halfway down a receipt.
@@ -34,7 +37,7 @@ class Policy:
     hopeless_above: Vector
 
     def status(self, name: str, judgement: Judgement) -> Status:
-        if judgement.safety >= self.bars[name][judgement.stage]:
+        if judgement.safety >= self.bars[name][judgement.stage] and not judgement.match.untitled:
             return Status.ACCEPTED
         return Status.UNKNOWN if judgement.novelty >= self.unknown_above else Status.REVIEW
 
@@ -54,8 +57,11 @@ def calibrate(specimens: Sequence[Specimen]) -> Policy:
             for stage, view in zip(STAGES, specimen.views, strict=True):
                 judgement = judge(matcher.match(looks, view, stage), view, stage)
                 name = matcher.types[judgement.match.best]
-                if name != specimen.type:
-                    bars[name][stage] = max(bars[name][stage], judgement.safety + CLEARANCE)
+                if name != specimen.type and not judgement.match.untitled:
+                    bar = judgement.safety + CLEARANCE
+                    if specimen.type not in matcher.types:
+                        bar = min(bar, FLOORS[stage] + STRANGER_RAISE)
+                    bars[name][stage] = max(bars[name][stage], bar)
                 if specimen.type in matcher.types:
                     hopeless[stage] = max(hopeless[stage], judgement.novelty + HOPELESS_CLEARANCE)
                 if stage == JOINED - 1 and specimen.type in matcher.types:

@@ -31,6 +31,11 @@ class View:
     stress: NDArray[np.float64]  # For each gram.
     words: Terms
     unread: float  # The logarithm of the first page's length over the length read.
+    titles: list[str]
+
+    @property
+    def texts(self) -> list[str]:
+        return [line for _, read in self.lines for line in read]
 
 
 def budgeted(pages: Iterable[PageFeatures], stage: int = JOINED) -> Iterator[tuple[PageFeatures, float]]:
@@ -48,7 +53,9 @@ def view(pages: Sequence[PageFeatures], stage: int) -> View:
     stress[np.searchsorted(grams, _union(map(text.grams, lines[: pages[0].affordable(BUDGETS[1])])))] = (
         TOP_STRESS
     )
-    return View(read, grams, stress, _union(map(text.words, lines)), unread)
+    first = read[0][1]
+    titles = [first[index] for index in pages[0].titles if index < len(first)]
+    return View(read, grams, stress, _union(map(text.words, lines)), unread, titles)
 
 
 def _union(sets: Iterable[frozenset[int]]) -> Terms:

@@ -14,15 +14,19 @@ NEAREST = 3
 CLOSE_RIVAL = 0.05  # Of the best type's plausibility.
 
 
-def reason(status: Status, judgement: Judgement, candidates: Sequence[Candidate]) -> str:
+def reason(status: Status, judgement: Judgement, candidates: Sequence[Candidate], mixed: bool) -> str:
     best, fit = candidates[0], judgement.match.fit
+    page = judgement.view.lines[0][0]
     if status is Status.ACCEPTED:
-        count = sum(len(lines) for _, lines in judgement.view.lines)
-        page = judgement.view.lines[0][0]
+        count = len(judgement.view.texts)
         where = f" of page {page}" if page > 1 else ""
         return f"Its look and {count} line{'s' * (count != 1)}{where} match {best.type}."
     if status is Status.UNKNOWN:
         return f"It is like no known type; the nearest is {best.type}."
+    if mixed:
+        return f"Page {page} matches {best.type}, but what comes before it is like no known type."
+    if judgement.match.untitled:
+        return f"It resembles {best.type}, but lacks the title that those examples bear."
     if len(candidates) > 1 and candidates[1].plausibility > CLOSE_RIVAL * best.plausibility:
         return f"It could be {best.type} or {candidates[1].type}."
     if fit.missing > fit.found:
@@ -45,7 +49,7 @@ def explain(result: Result, judgement: Judgement, types: list[str], lessons: Seq
             for source, weights in judgement.sources.items()
         ),
         found=_unique(line.telling for line in lines),
-        missing=_unique(_words_in(line, absent) for _, read in example.lines for line in read),
+        missing=_unique(_words_in(line, absent) for line in example.texts),
         nearest=tuple(
             Neighbour(lessons[index].name, lessons[index].type, round(float(match.likeness[index]), 2))
             for index in np.argsort(-match.likeness)[:NEAREST]
