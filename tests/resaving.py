@@ -105,6 +105,8 @@ FORMS = {
     "fax": fax,
     "dpi of 1": lambda page: png(page, dpi=(1, 1)),
     "dpi of 72 by 9999": lambda page: save(page, "TIFF", dpi=(72, 9999)),
+    "JPEG that quotes a PDF": lambda page: save(page, "JPEG", comment=b"%PDF-1.4"),
+    "PDF with padding": lambda page: pdf(page) + bytes(5000),
     "WebP": lambda page: save(page, "WEBP", method=0),
     "HEIC": heic,
     "BMP": lambda page: save(page, "BMP"),

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from commands import COMMAND, records, run
@@ -66,6 +67,22 @@ def test_sorting_in_place_leaves_the_model_and_the_output_alone(model, tmp_path,
     assert records("sort", path, "--into", into, "--move") == []
     assert (tmp_path / into / "parking-ticket/ticket.pdf").exists()
     assert listing(model) == kept
+
+
+def test_a_filing_that_a_correction_outdates_is_pointed_out_and_can_be_moved(tmp_path):
+    run("sort", "inbox/ticket.pdf", "--into", "out")
+    run("rename", "parking-ticket", "parking")
+    run("rename", "form-de", "parking-ticket")
+    assert "was filed under parking-ticket" in run("sort", "inbox/ticket.pdf", "--into", "out").stdout
+    run("sort", "out/parking-ticket", "--into", "out", "--move")
+    assert listing(tmp_path / "out") == ["parking/ticket.pdf"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_under_the_output_is_named():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*COMMAND, "types"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "No space left" in done.stderr) == (2, 1, True)
 
 
 def test_names_stay_text(inbox, tmp_path):

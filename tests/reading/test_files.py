@@ -24,6 +24,11 @@ def test_litter_is_passed_over(tmp_path):
     assert list(find_files([tmp_path])) == [tmp_path / "a.pdf", tmp_path / "sub/no-extension"]
 
 
+def test_a_named_file_is_taken_unless_it_is_plainly_litter(tmp_path):
+    named = [tmp_path / name for name in ("scan.tmp", ".hidden.jpg", "Thumbs.db")]
+    assert list(find_files(named)) == named[:2]
+
+
 def test_each_file_comes_once_despite_links_and_repeats(tmp_path):
     make(tmp_path, "sub/a.pdf")
     (tmp_path / "sub/loop").symlink_to(tmp_path)

@@ -1,5 +1,6 @@
 """The same document gives the same answer however it was saved."""
 
+import numpy as np
 import pytest
 import resaving
 from PIL import Image, ImageDraw
@@ -44,6 +45,7 @@ def test_a_cover_sheet_is_looked_behind(sorter):
 def test_blank_pages_are_blank(sorter):
     blanks = [Image.new("1", (1, 1)), Image.new("L", (900, 1200), 255), to_pdf([Sheet(), Sheet()])]
     blanks += [resaving.blank(seed=seed) for seed in range(4)]
+    blanks.append(Image.fromarray(np.random.default_rng(0).random((2339, 1654)) > 0.005))
     assert {(result.status, result.best) for result in sorter.classify_many(blanks)} == {(Status.BLANK, None)}
 
 

@@ -22,7 +22,9 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, limits and
 
 BILL = Result(status=Status.ACCEPTED, type="bill", reason="")
 REVIEW, UNKNOWN, BLANK, ERROR = (Result(status=status, reason="") for status in list(Status)[1:])
+TYPES = ["bill", "letter"]
 PRELUDE = """
+TYPES = ['bill']
 import os, sys
 from pathlib import Path
 from docsort.results import Result, Status
@@ -62,10 +64,10 @@ def tree(folder):
 
 def sort(into, jobs, **options):
     """A real run, after a dry one that must foretell it and change nothing."""
-    before, dry = sorted(into.parent.rglob("*")), Filer(into, dry_run=True, **options)
+    before, dry = sorted(into.parent.rglob("*")), Filer(into, TYPES, dry_run=True, **options)
     planned = [dry.file(*job) for job in jobs]
     assert sorted(into.parent.rglob("*")) == before
-    filer = Filer(into, **options)
+    filer = Filer(into, TYPES, **options)
     assert [filer.file(*job) for job in jobs] == planned
     return [path.relative_to(into).as_posix() for path in planned]
 
@@ -127,10 +129,11 @@ def test_a_name_that_a_move_frees_can_be_used(inbox, into):
     assert sort(into, jobs) == ["bill/a.pdf", "_review/a.pdf"]
 
 
-def test_an_inbox_or_the_trash_under_into_is_no_type(into):
+def test_an_inbox_a_backup_or_the_trash_under_into_is_no_type(into):
     source = write(into / "inbox/a.pdf")
     write(into / ".Trash/a.pdf")
-    assert sort(into, [(source, BILL)], move=True, inboxes=[source.parent]) == ["bill/a.pdf"]
+    write(into / "backup/a.pdf")
+    assert sort(into, [(source, BILL)], move=True) == ["bill/a.pdf"]
 
 
 @posix
@@ -152,7 +155,7 @@ def test_what_cannot_be_filed_is_named(inbox, into):
     write(into / "bill", "a file in the folder's place")
     for path, cause in [(source, "exists"), (inbox / "gone.pdf", "cannot be filed"), (inbox, "ordinary")]:
         with pytest.raises(DocumentError, match=cause):
-            Filer(into, move=True).file(path, BILL)
+            Filer(into, TYPES, move=True).file(path, BILL)
     assert tree(inbox) == {"a.pdf": "scan"}
 
 
@@ -163,7 +166,7 @@ def test_racing_sorts_overwrite_nothing(inbox, into, monkeypatch, lacking):
         raise OSError(errno.ENOTSUP, "not on this file system")
 
     def work(who):
-        filer = Filer(into, move=who % 2 == 0)
+        filer = Filer(into, TYPES, move=who % 2 == 0)
         for n in range(15):
             filer.file(write(inbox / f"{who}-{n}" / "a.pdf", f"{who}-{n}"), BILL)
 
@@ -175,13 +178,13 @@ def test_racing_sorts_overwrite_nothing(inbox, into, monkeypatch, lacking):
 
 
 def test_a_twin_from_a_racing_sort_is_recognised(inbox, into):
-    slow, source = Filer(into), write(inbox / "a.pdf")
+    slow, source = Filer(into, TYPES), write(inbox / "a.pdf")
     slow.file(write(inbox / "b.pdf"), BILL)
-    assert Filer(into).file(source, BILL) == slow.file(source, BILL)
+    assert Filer(into, TYPES).file(source, BILL) == slow.file(source, BILL)
 
 
 def test_a_twin_that_was_edited_since_is_no_twin(inbox, into):
-    twin, filer = write(into / "bill/a.pdf", "one"), Filer(into, move=True)
+    twin, filer = write(into / "bill/a.pdf", "one"), Filer(into, TYPES, move=True)
     filer.file(write(inbox / "a.pdf", "two"), BILL)
     twin.write_text("edited")
     assert filer.file(write(inbox / "a.pdf", "one"), BILL).read_text() == "one"
@@ -191,7 +194,7 @@ def test_a_source_that_grows_during_a_move_stays(inbox, other_disk, monkeypatch)
     source = write(inbox / "a.pdf")
     monkeypatch.setattr(disk, "sync", lambda path: path.is_file() and source.write_text("scan, page 2"))
     with pytest.raises(DocumentError, match="changed"):
-        Filer(other_disk, move=True).file(source, BILL)
+        Filer(other_disk, TYPES, move=True).file(source, BILL)
     assert (tree(inbox), tree(other_disk)) == ({"a.pdf": "scan, page 2"}, {})
 
 
@@ -200,7 +203,7 @@ def test_a_full_disk_leaves_the_source_and_nothing_else(inbox, other_disk):
     code = """
 import resource
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-try: Filer(into, move=True).file(inbox / 'a.pdf', BILL)
+try: Filer(into, TYPES, move=True).file(inbox / 'a.pdf', BILL)
 except Exception as error: print(repr(error))"""
     assert run(code, inbox, other_disk).startswith("DocumentError")
     assert (tree(inbox), tree(other_disk)) == ({"a.pdf": "x" * 10**5}, {})
@@ -220,7 +223,7 @@ for left in itertools.count():
     source.write_text('x' * 150_000)
     if not os.fork():
         sys.setprofile(countdown)
-        Filer(into / str(left), move=True).file(source, BILL)
+        Filer(into / str(left), TYPES, move=True).file(source, BILL)
         os._exit(0)
     if os.wait()[1] != 9:
         break"""
@@ -230,7 +233,7 @@ for left in itertools.count():
         into = other_disk / step.name
         assert tree(into).get("bill/a.pdf", text) == text
         if (step / "a.pdf").exists():
-            Filer(into, move=True).file(step / "a.pdf", BILL)
+            Filer(into, TYPES, move=True).file(step / "a.pdf", BILL)
         assert (tree(step), tree(into)) == ({}, {"bill/a.pdf": text})
 
 
@@ -242,7 +245,7 @@ def test_work_is_linear_when_all_files_share_a_name(other_disk, monkeypatch, dis
         monkeypatch.setattr(filing, name, lambda *a, real=real: calls.update([real]) or real(*a))
     sources = [write(other_disk / f"in/{n}/scan.pdf", f"{n % distinct:03}") for n in range(300)]
     for _ in range(2):
-        filer = Filer(other_disk / "out")
+        filer = Filer(other_disk / "out", TYPES)
         assert len({filer.file(source, BILL) for source in sources}) == 300
     assert len(tree(other_disk / "out")) == 300
     assert max(calls.values()) <= 5 * 300

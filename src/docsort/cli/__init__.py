@@ -59,3 +59,6 @@ def main() -> None:
     except DocsortError as error:
         say(str(error))
         sys.exit(error.exit_code)
+    except (OSError, UnicodeError) as error:
+        say(f"Stopped: {error}. Check the permissions, the free space, and that the locale is UTF-8.")
+        os._exit(2)  # A normal exit would try to flush a full standard output again.

@@ -13,6 +13,7 @@ from pathlib import Path
 import typer
 
 from docsort.errors import UsageError
+from docsort.names import folder_name
 from docsort.results import Result, Status
 
 CSV_FIELDS = ("path", "status", "type", "best", "confidence", "reason", "pages")
@@ -102,7 +103,8 @@ def describe(result: Result, destination: Path | None = None) -> str:
         f"{result.type} ({result.confidence:.1%})" if result.type else f"{result.status}. {result.reason}"
     )
     if destination:
-        return f"{result.path} -> {destination}" + ("" if result.type else f"  {result.reason}")
+        as_expected = result.type and destination.parent.name == folder_name(result.type)
+        return f"{result.path} -> {destination}" + ("" if as_expected else f"  {result.reason}")
     return f"{result.path}: {answer}"
 
 

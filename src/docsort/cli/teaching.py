@@ -11,7 +11,7 @@ import typer
 
 from docsort.cli import options, output
 from docsort.cli.output import counted, say
-from docsort.errors import UsageError
+from docsort.errors import DocumentError, UsageError
 
 if TYPE_CHECKING:
     from docsort.store import Example
@@ -58,6 +58,8 @@ def learn(
                 output.show_json(asdict(learned))
             if learned.error:
                 say(f"{learned.path}: {learned.error}")
+            elif learned.change == "moved":
+                say(f"{learned.path}: was known under another type, and is now {learned.type}.")
             changes[learned.change or "failed"] += 1
             advance(changes.total(), len(examples))
     known = sorter.types()
@@ -118,7 +120,10 @@ def _look_up(name: str, known: dict[str, list[Example]]) -> str | Example:
         return type
     examples = [example for own in known.values() for example in own]
     if Path(name).is_file():
-        id = content_id(as_input(name))
+        try:
+            id = content_id(as_input(name))
+        except DocumentError as error:
+            raise UsageError(f"{name}: {error}") from error
         found = [each for each in examples if each.id == id]
     else:
         found = [

@@ -6,9 +6,11 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import BinaryIO
 
+from docsort.errors import DocumentError
 from docsort.ocr.engine import Engine
 from docsort.reading import limits
 from docsort.reading.decoding import Decoder
+from docsort.reading.images import ImageDecoder, is_image
 from docsort.reading.page import Page
 
 
@@ -37,13 +39,15 @@ def _decoder(file: BinaryIO) -> Decoder:
     size = file.seek(0, os.SEEK_END)
     limits.check_bytes(size)
     file.seek(0)
-    # Readers allow a kilobyte of anything before a PDF's mark.
-    is_pdf = b"%PDF-" in file.read(1024)
+    head = file.read(1024)
     file.seek(0)
-    if is_pdf:
+    # Readers allow a kilobyte of anything before a PDF's mark, and an image's comment may quote it.
+    if b"%PDF-" in head and not is_image(head):
         from docsort.reading.pdf import PdfDecoder
 
         return PdfDecoder(file, size)
-    from docsort.reading.images import ImageDecoder
-
+    if not is_image(head):
+        raise DocumentError(
+            "is not a PDF, TIFF, JPEG, PNG, WebP, HEIC, BMP or GIF file. Save it as one of these."
+        )
     return ImageDecoder(file, size)

@@ -11,13 +11,14 @@ from docsort.errors import DocumentError, UsageError
 from docsort.names import type_of_folder
 from docsort.reading import limits
 
-# What systems, network drives and scanners leave beside documents, and files that are still being written.
+# What systems, network drives and scanners leave beside documents. A shell's * may name these outright.
 _LITTER = re.compile(
-    r"\..*|~\$.*|.*\.(tmp|part|partial|crdownload|lnk|xst)|.*:zone\.identifier|(eh)?thumbs(_vista)?\.db"
-    r"|desktop\.ini|zbthumbnail\.info|icon\r|__macosx|@eadir|[#@]recycle|\$recycle\.bin|lost\+found"
+    r"\._.*|\.ds_store|~\$.*|.*\.(lnk|xst)|.*:zone\.identifier|(eh)?thumbs(_vista)?\.db|desktop\.ini"
+    r"|zbthumbnail\.info|icon\r|__macosx|@eadir|[#@]recycle|\$recycle\.bin|lost\+found"
     r"|system volume information",
     re.IGNORECASE | re.DOTALL,
 )
+_HIDDEN_OR_UNFINISHED = re.compile(r"\..*|.*\.(tmp|part|partial|crdownload)", re.IGNORECASE | re.DOTALL)
 
 
 def find_files(paths: Iterable[Path], skip: Iterable[Path] = ()) -> Iterator[Path]:
@@ -28,7 +29,8 @@ def find_files(paths: Iterable[Path], skip: Iterable[Path] = ()) -> Iterator[Pat
         is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where access is denied.
         # A link to a file is an entry of its own; a link to a folder could lead round in a circle.
         place = os.path.realpath(path) if is_folder else str(Path(os.path.realpath(path.parent), path.name))
-        if (place in seen or _LITTER.fullmatch(path.name)) and not (named and is_folder):
+        unwanted = _LITTER.fullmatch(path.name) or (not named and _HIDDEN_OR_UNFINISHED.fullmatch(path.name))
+        if unwanted or (place in seen and not (named and is_folder)):
             return
         seen.add(place)
         try:
@@ -51,7 +53,7 @@ def type_folders(folder: Path, skip: Iterable[Path] = ()) -> dict[str, list[Path
     found: dict[str, list[Path]] = {}
     for path in find_files([folder], skip):
         name, *rest = path.relative_to(folder).parts or [""]
-        if rest and not name.startswith("_"):
+        if (rest or path.is_dir()) and name and not name.startswith("_"):
             found.setdefault(type_of_folder(name), []).append(path)
     if not found:
         raise UsageError(

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 import pi_heif
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageSequence, WebPImagePlugin  # noqa: F401 - Registers the format.
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 
@@ -20,22 +20,19 @@ from docsort.reading.decoding import ENOUGH_PIXELS, Decoded
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "HEIF")
 BAND_PIXELS = 10_000_000  # A page is converted in bands, so that a large one is never held twice.
 
+Image.preinit()
 pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
 Image.MAX_IMAGE_PIXELS = None  # limits.check_pixels does this job, and says why.
 
 
+def is_image(head: bytes) -> bool:
+    return any(accepts and accepts(head) for _, accepts in map(Image.OPEN.__getitem__, FORMATS))
+
+
 class ImageDecoder:
     def __init__(self, file: BinaryIO, size: int) -> None:
-        head = file.read(32)
         with _damage_named():
-            try:
-                self._image = Image.open(file, formats=FORMATS)
-            except UnidentifiedImageError:
-                if any(accept and accept(head) for _, accept in map(Image.OPEN.__getitem__, FORMATS)):
-                    raise
-                raise DocumentError(
-                    "is not a PDF, TIFF, JPEG, PNG, WebP, HEIC, BMP or GIF file. Save it as one of these."
-                ) from None
+            self._image = Image.open(file, formats=FORMATS)
             # Other formats' further frames are previews, depth maps or animation.
             self._frames = _tiff_pages(self._image, size) if isinstance(self._image, TiffImageFile) else [0]
 

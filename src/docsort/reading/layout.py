@@ -18,6 +18,7 @@ VIEW_PIXELS = {0.15: 280_000, 0.3: 160_000, 0.55: 160_000, 0.7: 380_000}
 STRIDE = 32  # The detector takes sides that are multiples of this.
 INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size.
 FAINTEST_INK = 14  # Grey levels below the paper around it. Scanner noise stays under this once reduced.
+SPECK_PIXELS = 12  # On that copy: about a square millimetre or two.
 STRAY_INK = 0.002  # The share of ink on each side that may be specks, and does not widen the frame.
 QUARTER = math.pi / 2
 MAX_SKEW = math.radians(2)  # A page that leans more is straightened and looked at again.
@@ -121,12 +122,24 @@ def _even(view: Pixels) -> Pixels:
     return np.asarray(cv2.LUT(flat, np.interp(np.arange(256), (darkest, 250), (0, 255)).astype(np.uint8)))
 
 
-def _ink(raster: Raster) -> tuple[Points, float]:
-    """Points that are darker than the paper around them, which leaves out shadows and scanner lids."""
+def marked_share(raster: Raster) -> float:
+    """The share of the page under ink that is more than a speck."""
+    inked, _ = _inked(raster)
+    areas = cv2.connectedComponentsWithStats(inked)[2][1:, cv2.CC_STAT_AREA]
+    return float(areas[areas > SPECK_PIXELS].sum() / inked.size)
+
+
+def _inked(raster: Raster) -> tuple[Pixels, int]:
+    """Where a reduced page is darker than the paper around it, which leaves out shadows and scanner lids."""
     small, factor = raster.reduced(math.sqrt(raster.width * raster.height / INK_PIXELS))
     depth = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8))
     split, _ = cv2.threshold(depth, 0, 1, cv2.THRESH_OTSU)
-    found = cv2.findNonZero((depth > max(FAINTEST_INK, 0.7 * split)).view(np.uint8))
+    return (depth > max(FAINTEST_INK, 0.7 * split)).view(np.uint8), factor
+
+
+def _ink(raster: Raster) -> tuple[Points, float]:
+    small, factor = _inked(raster)
+    found = cv2.findNonZero(small)
     points = np.empty((0, 2)) if found is None else found.reshape(-1, 2)
     return (points[:: 1 + len(points) // 8_000] + 0.5) * factor, len(points) / small.size
 

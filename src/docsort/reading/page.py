@@ -11,7 +11,7 @@ import numpy as np
 from docsort.ocr.engine import LINE_HEIGHT, Engine, Reading
 from docsort.ocr.runtime import Pixels
 from docsort.reading.decoding import Decoded
-from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at
+from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at, marked_share
 from docsort.reading.raster import Raster, Region
 
 # Lines that are the right way up read with a confidence near 0.98, and upside down near 0.6.
@@ -19,7 +19,7 @@ LEGIBLE = 0.93
 CLEARLY_BETTER = 0.2  # The gap in confidence between the two ways up that settles it.
 PROBE_LINES = 2  # Tried first. Where they leave doubt, a few at a time from all over the page follow.
 MORE_PROBES = (3, 6, 12)
-# A page with no text is blank below this share of ink, which covers specks, punch holes and a paper edge.
+# A page with no text is blank below this share of ink, which covers punch holes and a paper edge.
 BLANK_INK = 0.004
 LAYER_AGREES = (
     0.75  # How alike the text layer and the OCR of the same lines must be for the layer to be used.
@@ -49,7 +49,7 @@ class Page:
             return None
         if self._upside_down(_probes(layout)):
             layout = look_at(self.raster, layout.frame.flipped(), self._engine.detect, layout.ink)
-        return None if layout.ink < BLANK_INK and not self._has_text(layout) else layout
+        return layout if self._has_text(layout) or marked_share(self.raster) >= BLANK_INK else None
 
     def read(self, count: int) -> list[str]:
         """The first lines, from the text layer where that is sound. OCR reads the rest, such as a logo."""

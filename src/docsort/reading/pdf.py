@@ -21,8 +21,8 @@ HUGE_POINTS = 1700  # A page with a side longer than A2's is cropped to what is 
 
 class PdfDecoder:
     def __init__(self, file: BinaryIO, size: int) -> None:
-        file.seek(-min(size, 1024), os.SEEK_END)
-        ends_properly = b"%%EOF" in file.read()
+        file.seek(-min(size, 1 << 20), os.SEEK_END)
+        ends_properly = b"%%EOF" in file.read().rstrip(b"\0\t\n\r \x1a\xff")[-1024:]
         try:
             self._pdf = pdfium.PdfDocument(file)
         except pdfium.PdfiumError as error:

@@ -31,15 +31,13 @@ _Version = tuple[int, int, int]
 class Filer:
     """One run of filing, for one thread.
 
-    `inboxes` are folders directly under `into` that hold input, and so are not a type's folder.
+    Only the trays and the folders of `types` count as filed. Any other folder under `into` is the user's own.
     """
 
-    def __init__(
-        self, into: Path, move: bool = False, dry_run: bool = False, inboxes: Iterable[Path] = ()
-    ) -> None:
+    def __init__(self, into: Path, types: Iterable[str], move: bool = False, dry_run: bool = False) -> None:
         self._into, self._move, self._dry_run = into, move, dry_run
         self._trays = {_real(into / tray) for tray in TRAYS.values()}
-        self._inboxes = {_real(inbox) for inbox in inboxes} - self._trays
+        self._folders = [into / name for name in (*TRAYS.values(), *map(folder_name, types))]
         self._numbers: dict[Path, int] = {}
         self._planned: dict[str, bool] = {}  # Which paths a dry run would have filled or freed.
 
@@ -52,7 +50,6 @@ class Filer:
             advice = "Check that it is there, that its folders allow it, and that the disk has room."
             raise DocumentError(f"cannot be filed in {folder} ({error.strerror}). {advice}") from error
         self._twins.spoken_for.add(destination)
-        self._twins.folders.setdefault(_real(folder), folder)
         return destination
 
     def _file(self, source: Path, folder: Path, answered: bool) -> Path:
@@ -64,7 +61,9 @@ class Filer:
             return self._deliver(source, folder, answered, move=self._move or in_tray, trays=True)
         itself = self._twins.folders[home] / source.name
         self._twins.spoken_for.add(itself)
-        if not in_tray or not answered or home == _real(folder):
+        # A filed document changes type only when the user names it and asks for a move.
+        may_move = in_tray or (self._move and _real(folder) not in self._trays)
+        if not may_move or not answered or home == _real(folder):
             return itself
         destination = self._deliver(source, folder, answered, move=True, trays=False)
         self._planned[_folded(itself)] = False
@@ -103,11 +102,8 @@ class Filer:
     @cached_property
     def _twins(self) -> "_Twins":
         twins = _Twins()
-        for folder in _listing(self._into):
-            # A hidden folder may be the trash, and a copy there is no reason to delete an original.
-            if folder.name.startswith(".") or (real := _real(folder)) in self._inboxes:
-                continue
-            twins.folders[real] = folder
+        for folder in self._folders:
+            twins.folders[_real(folder)] = folder
             for path in _listing(folder):
                 if not disk.DRAFT.fullmatch(path.name):
                     twins.add(path)

@@ -24,7 +24,7 @@ class Filed:
 
 def files_to_sort(sorter: Sorter, paths: StrPath | Iterable[StrPath], into: Path) -> list[Path]:
     """Leaves out the model and what has been filed, even where the output lies among the input."""
-    output = [into, *_type_folders(sorter, into), *(into / tray for tray in TRAYS.values())]
+    output = [into, *(into / name for name in (*map(folder_name, sorter.types()), *TRAYS.values()))]
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
     return list(find_files(map(Path, named), [sorter.folder, *output]))
 
@@ -44,16 +44,18 @@ def sort_files(
 def file_each(sorter: Sorter, files: list[Path], into: Path, move: bool, dry_run: bool) -> Iterator[Filed]:
     if into.exists() and not into.is_dir():
         raise UsageError(f"{into}: is a file. Name a folder to sort into.")
-    filed = {os.path.realpath(folder) for folder in _type_folders(sorter, into)}
-    inboxes = [folder for folder in {file.parent for file in files} if os.path.realpath(folder) not in filed]
-    filer = Filer(into, move, dry_run, inboxes)
+    filer = Filer(into, sorter.types(), move, dry_run)
     for file, result in zip(files, sorter.classify_many(files), strict=True):
         try:
-            yield Filed(result, filer.file(file, result))
+            yield _noting_earlier_filing(result, filer.file(file, result))
         except DocumentError as error:
             unfiled = replace(failure(error), path=result.path, pages=result.pages)
             yield Filed(result if result.status is Status.ERROR else unfiled, None)
 
 
-def _type_folders(sorter: Sorter, into: Path) -> list[Path]:
-    return [into / folder_name(name) for name in sorter.types()]
+def _noting_earlier_filing(result: Result, destination: Path) -> Filed:
+    """A person may have put it where it is, so it stays there. But the difference must show."""
+    folder = destination.parent.name
+    if result.type and folder != folder_name(result.type):
+        result = replace(result, reason=f"It matches {result.type}, but was filed under {folder} before.")
+    return Filed(result, destination)
