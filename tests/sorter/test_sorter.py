@@ -73,6 +73,14 @@ def test_learning_adds_repeats_corrects_and_goes_past_bad_files(tmp_path):
         assert [sorter.forget_example(ticket), sorter.forget_example(ticket)] == [True, False]
 
 
+def test_a_correction_stands_for_its_own_file_and_spares_the_rest(model):
+    odd, usual = draw_pdf("form-de", 77), draw_pdf("form-de", 78)
+    with docsort.Sorter(model) as sorter:
+        sorter.learn("form-fr", odd)
+        assert [result.type for result in sorter.classify_many([odd, usual])] == ["form-fr", "form-de"]
+        assert sorter.explain(odd).result.type == "form-fr"
+
+
 def test_an_absent_model_is_empty_and_stays_absent(tmp_path):
     with docsort.Sorter(tmp_path / "none") as sorter:
         assert sorter.classify(draw_pdf("form-en", 1)).status is Status.UNKNOWN

@@ -94,7 +94,7 @@ def _show_explanation(found: Explanation) -> None:
     sources = list(dict.fromkeys(each.source for each in found.evidence))
     rows = [["Evidence for (+) and against (-)", *sources, "belief", "plausibility"]]
     for each in result.candidates:
-        own = [weights[source, each.type] for source in sources]
+        own = [weights.get((source, each.type), "") for source in sources]
         rows.append([f"  {each.type}", *own, f"{each.belief:.3f}", f"{each.plausibility:.3f}"])
     rows.append(["  (a new type)", *(weights[source, None] for source in sources), "", ""])
     show()

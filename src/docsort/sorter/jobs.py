@@ -2,9 +2,9 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BufferedReader
 from itertools import chain, tee
@@ -17,7 +17,7 @@ from docsort.ocr import engine
 from docsort.reading import limits
 from docsort.reading.document import open_document
 from docsort.reading.picture import draw
-from docsort.results import Explanation, Result, Status
+from docsort.results import Candidate, Explanation, Result, Status
 from docsort.sorter.pool import Pool
 from docsort.sorter.sources import Input
 
@@ -40,6 +40,7 @@ class Recipe:
 class Snapshot:
     ocr: str
     models: Sequence[Model]  # An evaluation has one for each draw, and they share each document's reading.
+    taught: Mapping[str, str] = field(default_factory=dict)  # Each example's type, by its id.
 
 
 @dataclass(frozen=True)
@@ -110,14 +111,26 @@ def _classify(snapshot: Snapshot, item: Input) -> list[Result]:
     models = snapshot.models
     with _pages(item, snapshot.ocr) as (pages, count):
         copies = zip(models, tee(pages or (), len(models)), strict=True)
-        return [replace(model.decide(copy) if pages else BLANK, pages=count) for model, copy in copies]
+        results = [model.decide(copy) if pages else BLANK for model, copy in copies]
+    return [_completed(result, count, snapshot.taught, item) for result in results]
+
+
+def _completed(result: Result, pages: int, taught: Mapping[str, str], item: Input) -> Result:
+    """What a person said of this very file stands, however unlike the rest of its type it is."""
+    type = taught.get(content_id(item)) if taught else None
+    if type is not None and type != result.type:
+        sure, reason = (Candidate(type, 1.0, 1.0),), f"It was taught as an example of {type}."
+        result = Result(
+            status=Status.ACCEPTED, type=type, best=type, confidence=1.0, candidates=sure, reason=reason
+        )
+    return replace(result, pages=pages)
 
 
 def _explain(snapshot: Snapshot, request: tuple[Input, bool]) -> Explanation:
     item, picture = request
     with _pages(item, snapshot.ocr) as (pages, count):
         found = snapshot.models[0].explain(pages) if pages else Explanation(BLANK)
-    found = replace(found, result=replace(found.result, pages=count))
+    found = replace(found, result=_completed(found.result, count, snapshot.taught, item))
     if not picture:
         return found
     with item.open() as file, open_document(file, engine.load(snapshot.ocr)) as document:

@@ -149,7 +149,8 @@ class Sorter:
                 revision, examples = self._store.snapshot(recipe.extractor)
                 fresh = self._read_again(recipe, [example for example, data in examples if data is None])
                 lessons = [Lesson(each.type, each.name, data or fresh[each.id]) for each, data in examples]
-                self._fitted = revision, work.Snapshot(recipe.ocr, [recipe.method.fit(lessons)])
+                taught = {example.id: example.type for example, _ in examples}
+                self._fitted = revision, work.Snapshot(recipe.ocr, [recipe.method.fit(lessons)], taught)
             return self._fitted[1]
 
     def _read_again(self, recipe: work.Recipe, examples: list[Example]) -> dict[str, bytes]:

@@ -26,8 +26,10 @@ class Scales(NamedTuple):
 
 # From benchmarks/fit_scales.py. Fitting them together is what discounts look and text, which often agree
 # for the same reason.
-SCALES = Scales(base=-3.6, score=7.4, found=1.0, missing=-1.8, look=4.9, sparse=5.2, unread=-0.8)
-RIVALRY = 16.0  # The log odds by which a rival falls behind, for each unit of score.
+SCALES = Scales(base=-3.6, score=7.3, found=1.0, missing=-1.8, look=4.9, sparse=5.1, unread=-0.8)
+# The log odds by which a rival falls behind, for each unit of score. At half of this, a dozen distant
+# rivals together kept clear cases from being accepted early.
+RIVALRY = 16.0
 # Taken off the safety when none of the type's own shared text is found. One odd example can be matched
 # closely by another type's document: two brands that one caterer runs print the same heading.
 UNVOUCHED = 2.0
