@@ -5,20 +5,17 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import TypeVar
 
-import cv2
 import numpy as np
 
 from docsort.ocr.detector import Detector
-from docsort.ocr.runtime import Floats, Pixels
+from docsort.ocr.runtime import Floats
+from docsort.reading.ink import evened, ink_points
 from docsort.reading.raster import Points, Raster, Region, axes
 
 # The pixels that the detector sees, by the frame's width over its height. Till rolls need the fewest, unless
 # they are very long; full pages hold small print, whose lines merge with fewer.
 VIEW_PIXELS = {0.15: 280_000, 0.3: 160_000, 0.55: 160_000, 0.7: 380_000}
 STRIDE = 32  # The detector takes sides that are multiples of this.
-INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size.
-FAINTEST_INK = 14  # Grey levels below the paper around it. Scanner noise stays under this once reduced.
-SPECK_PIXELS = 12  # On that copy: about a square millimetre or two.
 STRAY_INK = 0.002  # The share of ink on each side that may be specks, and does not widen the frame.
 QUARTER = math.pi / 2
 MAX_SKEW = math.radians(2)  # A page that leans more is straightened and looked at again.
@@ -33,9 +30,8 @@ Angles = TypeVar("Angles", float, Points)
 
 def _shape(aspect: float) -> tuple[int, int]:
     area = np.interp(aspect, list(VIEW_PIXELS), list(VIEW_PIXELS.values()))
-    return round(math.sqrt(area * aspect) / STRIDE) * STRIDE, round(
-        math.sqrt(area / aspect) / STRIDE
-    ) * STRIDE
+    width, height = math.sqrt(area * aspect), math.sqrt(area / aspect)
+    return round(width / STRIDE) * STRIDE, round(height / STRIDE) * STRIDE
 
 
 # The runtime tunes itself, and keeps memory, for each shape that it meets, so there are few.
@@ -53,7 +49,7 @@ class Layout:
 
 def lay_out(raster: Raster, detector: Detector) -> Layout | None:
     """The page's layout, upright or upside down; None when there is no ink."""
-    ink, share = _ink(raster)
+    ink, share = ink_points(raster)
     if len(ink) < 8:
         return None
     first = look_at(raster, _frame(ink, 0.0), detector, share)
@@ -71,7 +67,7 @@ def lay_out(raster: Raster, detector: Detector) -> Layout | None:
 def look_at(raster: Raster, frame: Region, detector: Detector, ink: float) -> Layout:
     aspect = frame.width / frame.height
     width, height = min(_SHAPES, key=lambda shape: abs(math.log(shape[0] / shape[1] / aspect)))
-    boxes, maps = detector(_even(raster.cut(frame, width, height)))
+    boxes, maps = detector(evened(raster.cut(frame, width, height)))
     scale = np.array([frame.width / width, frame.height / height])
     lines = []
     for x, y, length, thickness, angle in boxes.tolist():
@@ -112,36 +108,6 @@ def _aligned(line: Region, direction: float, turn: float) -> Region | None:
 def _apart(angle: Angles, other: Angles | float) -> Angles:
     """The turn from one line to another, which have no front or back."""
     return (angle - other + math.pi / 2) % math.pi - math.pi / 2
-
-
-def _even(view: Pixels) -> Pixels:
-    """White paper and dark ink, so that a faded, a shaded and a 1-bit scan of one page look alike."""
-    paper = cv2.morphologyEx(view, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
-    flat = 255 - cv2.divide(paper - view, np.maximum(paper, int(paper.mean() * 0.6) + 1), scale=255)
-    darkest = min(float(np.quantile(flat[::3, ::3], 0.005)), 200)
-    return np.asarray(cv2.LUT(flat, np.interp(np.arange(256), (darkest, 250), (0, 255)).astype(np.uint8)))
-
-
-def marked_share(raster: Raster) -> float:
-    """The share of the page under ink that is more than a speck."""
-    inked, _ = _inked(raster)
-    areas = cv2.connectedComponentsWithStats(inked)[2][1:, cv2.CC_STAT_AREA]
-    return float(areas[areas > SPECK_PIXELS].sum() / inked.size)
-
-
-def _inked(raster: Raster) -> tuple[Pixels, int]:
-    """Where a reduced page is darker than the paper around it, which leaves out shadows and scanner lids."""
-    small, factor = raster.reduced(math.sqrt(raster.width * raster.height / INK_PIXELS))
-    depth = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8))
-    split, _ = cv2.threshold(depth, 0, 1, cv2.THRESH_OTSU)
-    return (depth > max(FAINTEST_INK, 0.7 * split)).view(np.uint8), factor
-
-
-def _ink(raster: Raster) -> tuple[Points, float]:
-    small, factor = _inked(raster)
-    found = cv2.findNonZero(small)
-    points = np.empty((0, 2)) if found is None else found.reshape(-1, 2)
-    return (points[:: 1 + len(points) // 8_000] + 0.5) * factor, len(points) / small.size
 
 
 def _frame(ink: Points, angle: float) -> Region:

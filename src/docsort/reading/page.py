@@ -11,7 +11,8 @@ import numpy as np
 from docsort.ocr.engine import LINE_HEIGHT, Engine, Reading
 from docsort.ocr.runtime import Pixels
 from docsort.reading.decoding import Decoded
-from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at, marked_share
+from docsort.reading.ink import marked_share
+from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at
 from docsort.reading.raster import Raster, Region
 
 # Lines that are the right way up read with a confidence near 0.98, and upside down near 0.6.

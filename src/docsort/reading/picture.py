@@ -63,6 +63,7 @@ def _panel(page: Page, lines: list[Line]) -> Image.Image:
             start = line.text.index(word, end)
             end = start + len(word)
             if word in line.telling:
-                pen.polygon(outline(region, inset + start * step, inset + end * step), fill=(*TELLING, 110))
+                span = max(0, inset + (start - 0.5) * step), min(1, inset + (end + 0.5) * step)
+                pen.polygon(outline(region, *span), fill=(*TELLING, 110))
         pen.polygon(outline(region), outline=READ, width=2)
     return panel

@@ -1,0 +1,44 @@
+"""Telling ink from paper."""
+
+import math
+
+import cv2
+import numpy as np
+
+from docsort.ocr.runtime import Pixels
+from docsort.reading.raster import Points, Raster
+
+INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size.
+FAINTEST_INK = 14  # Grey levels below the paper around it. Scanner noise stays under this once reduced.
+SPECK_PIXELS = 12  # On that copy: about a square millimetre or two.
+
+
+def evened(view: Pixels) -> Pixels:
+    """White paper and dark ink, so that a faded, a shaded and a 1-bit scan of one page look alike."""
+    paper = cv2.morphologyEx(view, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
+    flat = 255 - cv2.divide(paper - view, np.maximum(paper, int(paper.mean() * 0.6) + 1), scale=255)
+    darkest = min(float(np.quantile(flat[::3, ::3], 0.005)), 200)
+    return np.asarray(cv2.LUT(flat, np.interp(np.arange(256), (darkest, 250), (0, 255)).astype(np.uint8)))
+
+
+def marked_share(raster: Raster) -> float:
+    """The share of the page under ink that is more than a speck."""
+    inked, _ = _inked(raster)
+    areas = cv2.connectedComponentsWithStats(inked)[2][1:, cv2.CC_STAT_AREA]
+    return float(areas[areas > SPECK_PIXELS].sum() / inked.size)
+
+
+def _inked(raster: Raster) -> tuple[Pixels, int]:
+    """Where a reduced page is darker than the paper around it, which leaves out shadows and scanner lids."""
+    small, factor = raster.reduced(math.sqrt(raster.width * raster.height / INK_PIXELS))
+    depth = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8))
+    split, _ = cv2.threshold(depth, 0, 1, cv2.THRESH_OTSU)
+    return (depth > max(FAINTEST_INK, 0.7 * split)).view(np.uint8), factor
+
+
+def ink_points(raster: Raster) -> tuple[Points, float]:
+    """A sample of inked places, and the share of the page that is inked."""
+    small, factor = _inked(raster)
+    found = cv2.findNonZero(small)
+    points = np.empty((0, 2)) if found is None else found.reshape(-1, 2)
+    return (points[:: 1 + len(points) // 8_000] + 0.5) * factor, len(points) / small.size
