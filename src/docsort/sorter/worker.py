@@ -24,8 +24,8 @@ _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     # Left to itself, glibc keeps 100 MB of the buffers that the networks have outgrown.
-    "MALLOC_MMAP_THRESHOLD_": "12000000",
-    "MALLOC_TRIM_THRESHOLD_": "50000000",
+    "MALLOC_MMAP_THRESHOLD_": "4000000",
+    "MALLOC_TRIM_THRESHOLD_": "16000000",
 }
 _NO_STATE = object()
 _PR_SET_PDEATHSIG = 1
