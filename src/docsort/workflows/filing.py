@@ -28,6 +28,11 @@ TRAYS = {
 _Version = tuple[int, int, int]
 
 
+def output_folders(into: Path, types: Iterable[str]) -> list[Path]:
+    """Where a file counts as filed."""
+    return [into / name for name in (*TRAYS.values(), *map(folder_name, types))]
+
+
 class Filer:
     """One run of filing, for one thread.
 
@@ -37,7 +42,7 @@ class Filer:
     def __init__(self, into: Path, types: Iterable[str], move: bool = False, dry_run: bool = False) -> None:
         self._into, self._move, self._dry_run = into, move, dry_run
         self._trays = {_real(into / tray) for tray in TRAYS.values()}
-        self._folders = [into / name for name in (*TRAYS.values(), *map(folder_name, types))]
+        self._folders = output_folders(into, types)
         self._numbers: dict[Path, int] = {}
         self._planned: dict[str, bool] = {}  # Which paths a dry run would have filled or freed.
 

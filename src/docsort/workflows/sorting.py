@@ -11,7 +11,7 @@ from docsort.reading.files import find_files
 from docsort.results import Result, Status
 from docsort.sorter.jobs import failure
 from docsort.sorter.sorter import Sorter
-from docsort.workflows.filing import TRAYS, Filer
+from docsort.workflows.filing import Filer, output_folders
 
 StrPath = str | os.PathLike[str]
 
@@ -24,9 +24,8 @@ class Filed:
 
 def files_to_sort(sorter: Sorter, paths: StrPath | Iterable[StrPath], into: Path) -> list[Path]:
     """Leaves out the model and what has been filed, even where the output lies among the input."""
-    output = [into, *(into / name for name in (*map(folder_name, sorter.types()), *TRAYS.values()))]
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return list(find_files(map(Path, named), [sorter.folder, *output]))
+    return list(find_files(map(Path, named), [sorter.folder, into, *output_folders(into, sorter.types())]))
 
 
 def sort_files(
