@@ -78,7 +78,7 @@ def check(corpus: Corpus, lessons: dict[Path, Lesson]) -> list[Outcome]:
     for draw in corpus.draws(5, 10, 0):
         model = DefaultMethod().fit([lessons[file] for file in draw])
         for file in lessons.keys() - draw:
-            result = model.decide(pages.load(lessons[file].features))
+            result = model.decide(pages.load(lessons[file].features)).result
             outcomes.append(Outcome(corpus.truth[file], result.best, result.status is Status.ACCEPTED))
     return outcomes
 

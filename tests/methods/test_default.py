@@ -45,7 +45,7 @@ def lessons(name, count=5, layout=None, **options):
 
 
 def decide(model, *pages):
-    return model.decide(page.features for page in pages)
+    return model.decide(page.features for page in pages).result
 
 
 @pytest.fixture(scope="module")

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import base64
+import io
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 from statistics import median
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from docsort.features.look import look
 from docsort.ocr.runtime import Floats
@@ -34,6 +36,8 @@ class PageFeatures:
     costs: Sequence[float]  # Of each line, in reading order. One unit is about two characters.
     read: Callable[[int], list[str]]  # The first so many lines.
     titles: Sequence[int] = ()  # Which lines are large and high on the page.
+    # `keypoints` and `shape`, each measured when first called. A stored page has those that were kept.
+    descriptors: Mapping[str, Callable[[], NDArray[Any]]] = field(default_factory=dict)
 
     def affordable(self, budget: float) -> int:
         """How many lines a budget pays for. One that it half covers counts."""
@@ -45,10 +49,15 @@ class PageFeatures:
 
 def page_features(pages: Iterable[Page]) -> Iterator[PageFeatures]:
     """Of each page that is not blank, when asked."""
+    # These bring in OpenCV, which only workers need.
+    from docsort.features.keypoints import keypoints
+    from docsort.features.shape import shape
+
     for page in pages:
         if layout := page.layout:
             costs = [round(line.length + 1, 1) for line in layout.lines]
-            yield PageFeatures(page.number, look(layout), costs, page.read, _titles(layout))
+            lazy = {each.__name__: cache(partial(each, page.raster, layout)) for each in (keypoints, shape)}
+            yield PageFeatures(page.number, look(layout), costs, page.read, _titles(layout), lazy)
 
 
 def _titles(layout: Layout) -> list[int]:
@@ -64,8 +73,8 @@ def _titles(layout: Layout) -> list[int]:
     ]
 
 
-def dump(pages: Iterable[tuple[PageFeatures, float]]) -> bytes:
-    """Each page, read as far as its budget."""
+def dump(pages: Iterable[tuple[PageFeatures, float]], descriptors: Sequence[str] = ()) -> bytes:
+    """Each page, read as far as its budget, with the named descriptors."""
     records = [
         {
             "number": page.number,
@@ -73,6 +82,7 @@ def dump(pages: Iterable[tuple[PageFeatures, float]]) -> bytes:
             "costs": page.costs,
             "titles": page.titles,
             "lines": page.lines(budget),
+            **{name: _packed(page.descriptors[name]()) for name in descriptors},
         }
         for page, budget in pages
     ]
@@ -87,6 +97,11 @@ def load(data: bytes) -> list[PageFeatures]:
             record["costs"],
             partial(_first, record["lines"]),
             record["titles"],
+            {
+                name: cache(partial(_unpacked, record[name]))
+                for name in ("keypoints", "shape")
+                if name in record
+            },
         )
         for record in json.loads(data)
     ]
@@ -94,3 +109,12 @@ def load(data: bytes) -> list[PageFeatures]:
 
 def _first(lines: list[str], count: int) -> list[str]:
     return lines[:count]
+
+
+def _packed(array: NDArray[Any]) -> str:
+    np.save(file := io.BytesIO(), array, allow_pickle=False)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def _unpacked(text: str) -> NDArray[Any]:
+    return np.asarray(np.load(io.BytesIO(base64.b64decode(text))))

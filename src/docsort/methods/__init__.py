@@ -1,16 +1,33 @@
 """Ways to turn a document into a decision, all behind one protocol."""
 
-from docsort.errors import UsageError
-from docsort.methods.protocol import Lesson, Method, Model
+from importlib import import_module
 
-__all__ = ["DEFAULT_METHOD", "Lesson", "Method", "Model", "method_named"]
+from docsort.errors import UsageError
+from docsort.methods.protocol import Incremental, Learner, Lesson, Method, Model, Opinion
+
+__all__ = [
+    "DEFAULT_METHOD",
+    "METHODS",
+    "Incremental",
+    "Learner",
+    "Lesson",
+    "Method",
+    "Model",
+    "Opinion",
+    "method_named",
+]
 
 DEFAULT_METHOD = "default"
+# Each name's package, which has a `METHODS` of its own. Only the chosen one is imported.
+METHODS = {
+    DEFAULT_METHOD: "default",
+    **dict.fromkeys(["bow", "bovw", "borda", "stacked"], "bags"),
+    **dict.fromkeys(["a2ing-bsm", "a2ing-text", "a2ing"], "a2ing"),
+}
 
 
 def method_named(name: str) -> Method:
-    if name != DEFAULT_METHOD:
-        raise UsageError(f"There is no method {name!r}. Use {DEFAULT_METHOD!r}.")
-    from docsort.methods.default import DefaultMethod
-
-    return DefaultMethod()
+    if name not in METHODS:
+        raise UsageError(f"There is no method {name!r}. Use one of: {', '.join(METHODS)}.")
+    method: Method = import_module(f"{__name__}.{METHODS[name]}").METHODS[name]
+    return method

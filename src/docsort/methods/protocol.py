@@ -1,10 +1,13 @@
 """What every method must do."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from docsort.features.pages import PageFeatures
 from docsort.results import Explanation, Result
+
+CANDIDATES = 5  # How many types a result lists.
 
 
 class Lesson(NamedTuple):
@@ -15,18 +18,49 @@ class Lesson(NamedTuple):
     features: bytes
 
 
+@dataclass(frozen=True)
+class Opinion:
+    """A result, with what another source of evidence needs in order to join it."""
+
+    result: Result
+    chances: Mapping[str | None, float] = field(default_factory=dict)  # They total 1. None is "new to me".
+    held: bool = False  # It is in review for a cause that no further evidence removes.
+
+
 class Model(Protocol):
     """A read-only, picklable snapshot. It takes pages only as far as it needs them."""
 
-    def decide(self, pages: Iterable[PageFeatures]) -> Result: ...
+    def decide(self, pages: Iterable[PageFeatures]) -> Opinion: ...
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation: ...
 
 
 class Method(Protocol):
-    version: str  # Changes whenever `extract` would give something else.
+    @property
+    def version(self) -> str:
+        """Changes whenever `extract` would give something else. Methods that extract alike share it."""
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
-        """What is kept of an example, which has at least one page."""
+        """All that a model can ask of a document with at least one page, as `features.pages.dump` gives it."""
 
-    def fit(self, lessons: Sequence[Lesson]) -> Model: ...
+    def fit(self, lessons: Sequence[Lesson]) -> Model:
+        """The same lessons give the same model, in any order."""
+
+
+class Learner(Protocol):
+    """A model in a stream of documents. After each, it is either taught or left to its own answer."""
+
+    def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        """Changes nothing."""
+
+    def learn(self, lesson: Lesson) -> None:
+        """A person has named the type."""
+
+    def let_stand(self, pages: Iterable[PageFeatures]) -> None:
+        """The document was accepted, and nobody has checked it."""
+
+
+@runtime_checkable
+class Incremental(Method, Protocol):
+    def learner(self) -> Learner:
+        """One that knows nothing yet."""

@@ -111,7 +111,7 @@ def _classify(snapshot: Snapshot, item: Input) -> list[Result]:
     models = snapshot.models
     with _pages(item, snapshot.ocr) as (pages, count):
         copies = zip(models, tee(pages or (), len(models)), strict=True)
-        results = [model.decide(copy) if pages else BLANK for model, copy in copies]
+        results = [model.decide(copy).result if pages else BLANK for model, copy in copies]
     return [_completed(result, count, snapshot.taught, item) for result in results]
 
 

@@ -2,4 +2,4 @@
 
 from docsort.methods.default.model import DefaultMethod
 
-__all__ = ["DefaultMethod"]
+METHODS = {"default": DefaultMethod()}

@@ -12,10 +12,10 @@ from docsort.methods.default import policy, wording
 from docsort.methods.default.judging import Judgement, judge
 from docsort.methods.default.matching import Matcher, Specimen
 from docsort.methods.default.views import BUDGETS, JOINED, LATER_BUDGET, LATER_PAGES, STAGES, budgeted, view
-from docsort.methods.protocol import Lesson, Model
+from docsort.methods.protocol import CANDIDATES, Learner, Lesson, Model, Opinion
+from docsort.methods.untaught import Untaught
 from docsort.results import Candidate, Explanation, Result, Status
 
-CANDIDATES = 5
 COVERED_STAGES = 2  # How far a later page is read to see whether the first was only a cover.
 COVER_LENGTH = 320  # About a hundred words. A longer first page may be a document of its own.
 NOTE_LENGTH = 40  # A page with less text, such as a stamped back, does not end the search behind a cover.
@@ -28,15 +28,28 @@ class DefaultMethod:
         return page_features.dump(budgeted(pages))
 
     def fit(self, lessons: Sequence[Lesson]) -> Model:
-        return DefaultModel(lessons) if lessons else _Untaught()
+        return DefaultModel(lessons) if lessons else Untaught()
+
+    def learner(self) -> Learner:
+        return _Refitting()
 
 
-class _Untaught:
-    def decide(self, pages: Iterable[PageFeatures]) -> Result:
-        return Result(status=Status.UNKNOWN, reason="The model knows no types yet.")
+class _Refitting:
+    """It learns from people alone, and is always the model that their answers so far would give."""
 
-    def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
-        return Explanation(self.decide(pages))
+    def __init__(self) -> None:
+        self._lessons: list[Lesson] = []
+        self._model: Model = Untaught()
+
+    def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        return self._model.decide(pages)
+
+    def learn(self, lesson: Lesson) -> None:
+        self._lessons.append(lesson)
+        self._model = DefaultModel(self._lessons)
+
+    def let_stand(self, pages: Iterable[PageFeatures]) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -61,8 +74,14 @@ class DefaultModel:
         self._matcher = Matcher(specimens)
         self._policy = policy.calibrate(specimens)
 
-    def decide(self, pages: Iterable[PageFeatures]) -> Result:
-        return self._result(self._verdict(pages))
+    def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        verdict = self._verdict(pages)
+        chances = zip(
+            [*self._matcher.types, None], verdict.judgement.beliefs.probability.tolist(), strict=True
+        )
+        return Opinion(
+            self._result(verdict), dict(chances), verdict.mixed or verdict.judgement.match.untitled
+        )
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
         verdict = self._verdict(pages)

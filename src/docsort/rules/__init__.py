@@ -1,0 +1,1 @@
+"""Types described by characteristics that are measured on the page."""
