@@ -1,8 +1,13 @@
-"""Names for folders and files that are safe on Linux, macOS and Windows."""
+"""Names for types, and for folders and files that are safe on Linux, macOS and Windows."""
 
 import hashlib
 import os
 import re
+import unicodedata
+
+from docsort.errors import UsageError
+
+MAX_TYPE_LENGTH = 100
 
 _MAX_BYTES = 255
 _NUMBER_BYTES = len(" (9999999)")
@@ -13,6 +18,18 @@ _UNSAFE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+
+
+def type_name(text: str) -> str:
+    """The one spelling of a type's name: macOS hands over accents apart from their letters."""
+    name = unicodedata.normalize("NFC", text).strip()
+    if not name:
+        raise UsageError("A type's name cannot be empty. Give it one, such as 'invoice'.")
+    if len(name) > MAX_TYPE_LENGTH:
+        raise UsageError(f"The type name {name[:30]!r}... is over {MAX_TYPE_LENGTH} characters. Shorten it.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise UsageError(f"The type name {name!r} holds control characters or undecodable bytes. Retype it.")
+    return name
 
 
 def folder_name(type: str) -> str:

@@ -14,7 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docsort.errors import ModelError, UsageError
-from docsort.store import Change, Example, Store, type_name
+from docsort.names import type_name
+from docsort.store import Change, Example, Store
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, limits and permissions")
 

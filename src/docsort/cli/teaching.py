@@ -12,6 +12,7 @@ import typer
 from docsort.cli import options, output
 from docsort.cli.output import counted, say
 from docsort.errors import DocumentError, UsageError
+from docsort.names import type_name
 
 if TYPE_CHECKING:
     from docsort.store import Example
@@ -37,7 +38,6 @@ def learn(
     """
     from docsort.reading.files import find_files, type_folders
     from docsort.sorter.sorter import Sorter
-    from docsort.store import type_name
 
     files = list(find_files(paths, [model]))
     if type is not None:

@@ -41,7 +41,7 @@ class Method(Protocol):
         """Changes whenever `extract` would give something else. Methods that extract alike share it."""
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
-        """All that a model can ask of a document with at least one page, as `features.pages.dump` gives it."""
+        """All that a model can ask of a document, which has a page, as `features.pages.dump` gives it."""
 
     def fit(self, lessons: Sequence[Lesson]) -> Model:
         """The same lessons give the same model, in any order."""

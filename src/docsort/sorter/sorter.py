@@ -14,13 +14,14 @@ from typing import Self
 
 from docsort.errors import DocumentError, ModelError, UsageError
 from docsort.methods import DEFAULT_METHOD, Lesson, method_named
+from docsort.names import type_name
 from docsort.ocr import engine
 from docsort.reading.files import type_folders
 from docsort.results import Explanation, Result
 from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
 from docsort.sorter.sources import Input, Source, as_input, as_inputs
-from docsort.store import Change, Example, Store, type_name
+from docsort.store import Change, Example, Store
 
 
 @dataclass(frozen=True)

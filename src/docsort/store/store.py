@@ -15,8 +15,9 @@ from sqlite3 import Connection
 
 from docsort import disk
 from docsort.errors import ModelError, UsageError
+from docsort.names import type_name
 from docsort.store.database import DATABASE, EXAMPLE_ID, EXAMPLES, compact, create, revise, transaction
-from docsort.store.records import Change, Example, type_name
+from docsort.store.records import Change, Example
 
 
 class Store:
