@@ -12,9 +12,19 @@ ENOUGH_PIXELS = 8_000_000
 
 
 @dataclass(frozen=True)
+class Scale:
+    """What a file says about a page's size on paper. It may be nonsense."""
+
+    dpi: float  # Of the decoded pixels.
+    size_mm: tuple[float, float]
+    scanned_dpi: float | None  # Of the file's own pixels. None for a page that is drawn.
+
+
+@dataclass(frozen=True)
 class Decoded:
     pixels: Pixels
     text_in: Callable[[Region], str] | None = None  # The page's own text layer.
+    scale: Scale | None = None
 
 
 class Decoder(Protocol):

@@ -25,8 +25,11 @@ class Document:
 
     def __iter__(self) -> Iterator[Page]:
         """Each page once. The document keeps none, so a long one takes no more memory than a short one."""
-        for index in range(len(self)):
-            yield Page(index + 1, partial(self._decoder.decode, index), self._engine)
+        return map(self.page, range(1, len(self) + 1))
+
+    def page(self, number: int) -> Page:
+        """Counted from 1. Keep it: a file of one image can be decoded only once."""
+        return Page(number, partial(self._decoder.decode, number - 1), self._engine)
 
 
 @contextmanager

@@ -10,12 +10,13 @@ from typing import BinaryIO
 import numpy as np
 import pi_heif
 from PIL import Image, ImageOps, ImageSequence, WebPImagePlugin  # noqa: F401 - Registers the format.
+from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
-from docsort.reading.decoding import ENOUGH_PIXELS, Decoded
+from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "HEIF")
 BAND_PIXELS = 10_000_000  # A page is converted in bands, so that a large one is never held twice.
@@ -45,16 +46,17 @@ class ImageDecoder:
             if len(self._frames) > 1 or self._frames[0] != image.tell():
                 image.seek(self._frames[index])
             limits.check_pixels(*image.size)
+            stored = image.width * image.height
             image.draft("L", (image.width // _factor(image), image.height // _factor(image)))
             image.load()
             grey = _square(_reduced_grey(image), image.info.get("dpi"))
             if image.format != "TIFF" and (turn := _orientation(image)) != 1:  # Pillow turns a TIFF itself.
                 grey.getexif()[Tag.Orientation] = turn
                 ImageOps.exif_transpose(grey, in_place=True)
-            pixels = np.asarray(grey)
+            pixels, scale = np.asarray(grey), _scale(image, stored, grey)
         if len(self._frames) == 1:
             self.close()  # Frees the full-size page before it is read.
-        return Decoded(pixels)
+        return Decoded(pixels, scale=scale)
 
     def close(self) -> None:
         self._image.close()
@@ -91,6 +93,19 @@ def _orientation(image: Image.Image) -> int:
         return int(image.getexif().get(Tag.Orientation, 1))
     except (SyntaxError, ValueError, TypeError):  # Broken EXIF data leaves the picture whole.
         return 1
+
+
+def _scale(image: Image.Image, stored: int, grey: Image.Image) -> Scale | None:
+    """From the page's area, which reducing, squaring and turning leave as it is."""
+    try:
+        across, down = map(float, image.info.get("dpi", (0, 0)))
+        photo = Tag.FocalLength in image.getexif().get_ifd(IFD.Exif)  # A camera's dpi says nothing.
+    except Exception:  # Broken EXIF data leaves the picture whole.
+        return None
+    if photo or not (0 < across < math.inf and 0 < down < math.inf):
+        return None
+    dpi = math.sqrt(across * down * grey.width * grey.height / stored)
+    return Scale(dpi, (grey.width / dpi * 25.4, grey.height / dpi * 25.4), max(across, down))
 
 
 def _factor(image: Image.Image) -> int:

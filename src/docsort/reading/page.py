@@ -10,7 +10,7 @@ import numpy as np
 
 from docsort.ocr.engine import LINE_HEIGHT, Engine, Reading
 from docsort.ocr.runtime import Pixels
-from docsort.reading.decoding import Decoded
+from docsort.reading.decoding import Decoded, Scale
 from docsort.reading.ink import marked_share
 from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at
 from docsort.reading.raster import Raster, Region
@@ -42,6 +42,10 @@ class Page:
     def raster(self) -> Raster:
         return Raster(self._decoded.pixels)
 
+    @property
+    def scale(self) -> Scale | None:
+        return self._decoded.scale
+
     @cached_property
     def layout(self) -> Layout | None:
         """Upright. None when the page is blank."""
@@ -53,8 +57,11 @@ class Page:
         return layout if self._has_text(layout) or marked_share(self.raster) >= BLANK_INK else None
 
     def read(self, count: int) -> list[str]:
-        """The first lines, from the text layer where that is sound. OCR reads the rest, such as a logo."""
-        lines = self.layout.lines[:count] if self.layout else []
+        """The first lines."""
+        return self.read_lines(self.layout.lines[:count] if self.layout else [])
+
+    def read_lines(self, lines: Sequence[Region]) -> list[str]:
+        """From the text layer where that is sound. OCR reads the rest, such as a logo."""
         layer = self.text_layer
         texts = [layer(line) if layer else "" for line in lines]
         wanted = [line for line, text in zip(lines, texts, strict=True) if not text or _spaced_out(text)]

@@ -11,7 +11,7 @@ import pypdfium2.raw as raw
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
-from docsort.reading.decoding import ENOUGH_PIXELS, Decoded
+from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 from docsort.reading.raster import Region
 
 # Pages are rendered to a count of pixels, never to a dpi: a page box may state any size.
@@ -49,10 +49,11 @@ class PdfDecoder:
 
 
 def _render(page: pdfium.PdfPage) -> Decoded:
-    if max(page.get_size()) > HUGE_POINTS:
+    width, height = page.get_size()
+    if max(width, height) > HUGE_POINTS:
         _crop_to_content(page)
     area = math.prod(page.get_size())
-    covered, pixels = 0.0, DRAWN_PIXELS
+    covered, pixels, scanned_dpi = 0.0, DRAWN_PIXELS, None
     for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
         left, bottom, right, top = image.get_bounds()
         limits.check_pixels(*image.get_px_size())
@@ -60,12 +61,16 @@ def _render(page: pdfium.PdfPage) -> Decoded:
         covered += share
         if share > 0.02:
             pixels = max(pixels, min(math.prod(image.get_px_size()) / share, ENOUGH_PIXELS))
-    bitmap = page.render(math.sqrt(pixels / area), grayscale=True)
+        if share > 0.9:
+            scanned_dpi = 72 * math.sqrt(math.prod(image.get_px_size()) / (share * area))
+    zoom = math.sqrt(pixels / area)
+    scale = Scale(72 * zoom, (width / 72 * 25.4, height / 72 * 25.4), scanned_dpi)
+    bitmap = page.render(zoom, grayscale=True)
     grey = np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
     text = page.get_textpage()
     # A scan's text layer is another OCR's guess, which would not match what docsort reads in other scans.
     if covered > 0.5 or text.count_chars() == 0:
-        return Decoded(grey)
+        return Decoded(grey, scale=scale)
     to_page = bitmap.get_posconv(page).to_page
 
     def text_in(line: Region) -> str:
@@ -74,7 +79,7 @@ def _render(page: pdfium.PdfPage) -> Decoded:
         points = np.array([to_page(round(x), round(y)) for x, y in corners.tolist()])
         return " ".join(text.get_text_bounded(*points.min(axis=0), *points.max(axis=0)).split())
 
-    return Decoded(grey, text_in)
+    return Decoded(grey, text_in, scale)
 
 
 def _crop_to_content(page: pdfium.PdfPage) -> None:

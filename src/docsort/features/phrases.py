@@ -1,0 +1,97 @@
+"""Finding a phrase in text that OCR has read: in spite of its errors, but not inside other words."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.fuzz import partial_ratio
+
+# A lost or added letter costs more than a wrong one: it often makes another word, as "contact" of "contract".
+WRONG, LOST = 2, 3
+PHRASE_ALLOWANCE = 1 / 3  # For each letter: one wrong in six.
+WORD_ALLOWANCE = 0.8  # The same within one word, so that "long form" cannot pass for "short form".
+WORD_LIMIT = 5  # Less than a prefix such as "de" or "un" costs.
+WORST_VALUE = 0.6  # Of a find that uses up its allowance.
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_CAPITAL, _SMALL = r"[\p{Lu}\p{Lt}]", rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Lt}}{_UNSPACED}]]"
+# A word ends at a sign, at a digit, or before a capital, but not where a hyphen carries it to the next line.
+_WORD = regex.compile(
+    rf"(?V1)\p{{N}}+|[[{_UNSPACED}]&&\p{{L}}]\p{{M}}*|(?:{_CAPITAL}+|{_SMALL})(?:(?:-\n)?{_SMALL})*"
+)
+_PHRASE_WORD = regex.compile(r"\p{N}+(?:\W+\p{N}+)*|[\p{L}\p{M}]+")
+_LOOK_ALIKE = str.maketrans("01i58\u0131\u00f8\u0142\u0111", "ollsblold")
+
+
+class Found(NamedTuple):
+    value: float
+    text: str
+
+
+class _Text(NamedTuple):
+    letters: str
+    starts: dict[int, int]  # From where a word starts in `letters` to where it does in the text.
+    ends: dict[int, int]
+
+
+def find(phrase: str, text: str) -> Found:
+    """The best find, with a value of 1 where nothing is wrong and 0 where there is none."""
+    words = _PHRASE_WORD.findall(unicodedata.normalize("NFKC", phrase))
+    text = unicodedata.normalize("NFKC", text)
+    wanted, page = "".join(map(_folded, words)), _prepared(text)
+    if not partial_ratio(wanted, page.letters, score_cutoff=70):  # Only saves time.
+        return Found(0.0, "")
+    allowance = len(wanted) * PHRASE_ALLOWANCE
+    cost, start, end = min(_finds(words, page, allowance), default=(None, 0, 0))
+    if cost is None:
+        return Found(0.0, "")
+    first = max(place for at, place in page.starts.items() if at <= start)
+    last = min(place for at, place in page.ends.items() if at >= end)
+    return Found(1 - (1 - WORST_VALUE) * cost / allowance, " ".join(text[first:last].split()))
+
+
+def _finds(words: list[str], page: _Text, allowance: float) -> Iterator[tuple[int, int, int]]:
+    """Costs, starts and ends. The words are laid on the letters one by one, wherever the spaces fell."""
+    paths = [(0, start, start) for start in range(len(page.letters))]
+    if len(words) < 2 or len(words[0]) <= 3:
+        paths = [path for path in paths if path[1] in page.starts]
+    for index, word in enumerate(words):
+        letters, number = _folded(word), word[0].isnumeric()
+        # A number, an initial or a short word at either end is what tells one form from the next.
+        exact = number or len(letters) <= (3 if index in (0, len(words) - 1) else 1)
+        limit = 0 if exact else int(min(WORD_ALLOWANCE * len(letters) + 0.5, WORD_LIMIT, allowance))
+        cheapest: dict[tuple[int, int], int] = {}
+        for spent, start, at in paths:
+            for end in range(at + len(letters) - limit // LOST, at + len(letters) + limit // LOST + 1):
+                if end > len(page.letters) or (number and not (at in page.starts and end in page.ends)):
+                    continue
+                cost = Levenshtein.distance(
+                    letters, page.letters[at:end], weights=(LOST, LOST, WRONG), score_cutoff=limit
+                )
+                if cost <= limit and spent + cost <= cheapest.get((start, end), allowance):
+                    cheapest[start, end] = spent + cost
+        paths = [(cost, start, end) for (start, end), cost in cheapest.items()]
+    for cost, start, end in paths:
+        # Where OCR has lost spaces within the phrase, it may have lost those around it too.
+        squeezed = sum(start < at < end for at in page.starts) < len(words) - 1
+        if (start in page.starts or squeezed) and (end in page.ends or (squeezed and len(words[-1]) > 3)):
+            yield cost, start, end
+
+
+@lru_cache(maxsize=512)
+def _prepared(text: str) -> _Text:
+    letters, starts, ends = "", {}, {}
+    for word in _WORD.finditer(text):
+        starts[len(letters)] = word.start()
+        letters += _folded(word[0])
+        ends[len(letters)] = word.end()
+    return _Text(letters, starts, ends)
+
+
+def _folded(word: str) -> str:
+    """Without case, accents and signs, and with one letter for those that look alike."""
+    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.casefold())))
+    return letters.translate(_LOOK_ALIKE).replace("rn", "m").replace("vv", "w")

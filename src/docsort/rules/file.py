@@ -1,0 +1,133 @@
+"""Reading `rules.toml`."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from docsort.errors import RuleError, UsageError
+from docsort.evidence import Decision, Fusion, Thresholds
+from docsort.names import type_name
+from docsort.rules.characteristics import KINDS, Characteristic
+from docsort.rules.mistakes import mistake, quoted, suggestion, syntax_hint, validated
+from docsort.rules.values import Several, Share, named
+
+MAX_BYTES = 1_000_000  # Room for some thousands of types.
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    path: Path
+    characteristics: Mapping[str, Characteristic]
+    has: Mapping[str, tuple[str, ...]]  # By type: the characteristics that it always has.
+    may: Mapping[str, tuple[str, ...]]  # And those that it sometimes has.
+    fusion: Fusion
+    decision: Decision
+    thresholds: Thresholds
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The logos and Python files that it names."""
+        return tuple(dict.fromkeys(each.file for each in self.characteristics.values() if each.file))
+
+    def prepared(self, names: Iterable[str]) -> "RuleFile":
+        """With what these characteristics need from other files loaded and checked."""
+        ready = {name: self.characteristics[name].prepared(name) for name in names}
+        return replace(self, characteristics={**self.characteristics, **ready})
+
+
+class _File(BaseModel, extra="forbid"):
+    characteristics: dict[str, Any] = Field({}, description="a table headed [characteristics]")
+    types: dict[str, Any] = Field({}, description="a table headed [types]")
+    decide: dict[str, Any] = Field({}, description="a table headed [decide]")
+
+
+class _Type(BaseModel):
+    model_config = ConfigDict(extra="forbid", title='a table such as { has = ["title"] }')
+    has: Several[str] = Field((), description="a list of characteristics' names")
+    may: Several[str] = Field((), description="a list of characteristics' names")
+
+
+class _Decide(BaseModel, extra="forbid"):
+    fusion: Annotated[Fusion, named("a fusion", {each.value: each for each in Fusion})] = Field(
+        Fusion("evidence"), description=f"one of {', '.join(Fusion)}"
+    )
+    decision: Annotated[Decision, named("a decision", {each.value: each for each in Decision})] = Field(
+        Decision("compromise"), description=f"one of {', '.join(Decision)}"
+    )
+    min_score: Share = Field(0.0, description="a number from 0 to 1")
+    min_margin: Share = Field(0.0, description="a number from 0 to 1")
+    min_ratio: float = Field(1.0, strict=True, ge=1, allow_inf_nan=False, description="a number from 1 up")
+
+
+def read_rules(path: Path) -> RuleFile:
+    """Opens no other file, and runs none of the user's code."""
+    file = validated(_File, _tables(path), path)
+    characteristics = {name: _characteristic(path, name, each) for name, each in file.characteristics.items()}
+    types: dict[str, _Type] = {}
+    for key, table in file.types.items():
+        try:
+            name = type_name(key)
+        except UsageError as error:
+            raise mistake(path, ("types", key), str(error)) from None
+        if name in types:
+            raise mistake(path, ("types", key), f"is the type {quoted(name)} again. Keep one of the two.")
+        types[name] = _type(path, key, table, characteristics)
+    if characteristics and not types:
+        example = f"invoice = {{ has = [{quoted(next(iter(characteristics)))}] }}"
+        raise mistake(path, ["types"], f"no type is described. Add [types], and under it: {example}")
+    decide = validated(_Decide, file.decide, path, "decide")
+    return RuleFile(
+        path,
+        characteristics,
+        {name: tuple(dict.fromkeys(each.has)) for name, each in types.items()},
+        {name: tuple(dict.fromkeys(each.may)) for name, each in types.items()},
+        decide.fusion,
+        decide.decision,
+        Thresholds(decide.min_score, decide.min_margin, decide.min_ratio),
+    )
+
+
+def _tables(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_BYTES or not path.is_file():  # Opening a pipe would wait for ever.
+            raise RuleError(f"{path}: is not an ordinary file of at most 1 MB. Name a rules.toml.")
+        text = path.read_text("utf-8-sig")
+        return tomllib.loads(text)
+    except OSError as error:
+        raise RuleError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from None
+    except UnicodeDecodeError:
+        raise RuleError(f"{path}: is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise RuleError(f"{path}: is not valid TOML: {error}. {syntax_hint(str(error), text)}") from None
+
+
+def _characteristic(path: Path, name: str, table: object) -> Characteristic:
+    key = ("characteristics", name)
+    if not isinstance(table, dict):
+        example = quoted(table if isinstance(table, str) else "Invoice")
+        raise mistake(path, key, f"should be a table such as {{ words = {example} }}.")
+    kinds = [each for each in table if each in KINDS]
+    if len(kinds) > 1:
+        raise mistake(path, key, f"is both {kinds[0]} and {kinds[1]}. Make a characteristic of each.")
+    if kinds:
+        return validated(KINDS[kinds[0]], table, path, *key)
+    for each in table:
+        if each not in ("region", "page"):
+            raise mistake(path, (*key, each), f"is not a kind of characteristic. {suggestion(each, KINDS)}")
+    raise mistake(path, key, f"says nothing to measure. Add one of: {', '.join(KINDS)}.")
+
+
+def _type(path: Path, key: str, table: object, known: Mapping[str, Characteristic]) -> _Type:
+    described = validated(_Type, table, path, "types", key)
+    for field, names in described:
+        for name in names:
+            if name not in known:
+                hint = suggestion(name, known, "Describe it under [characteristics].")
+                raise mistake(path, ("types", key, field), f"{quoted(name)} is not a characteristic. {hint}")
+            if field == "may" and name in described.has:
+                raise mistake(path, ("types", key, field), f"{quoted(name)} is also in has. Keep it in one.")
+    return described

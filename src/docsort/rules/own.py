@@ -1,0 +1,85 @@
+"""Calling a user's own function."""
+
+import importlib
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import cached_property, lru_cache
+from numbers import Real
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+from PIL import Image
+
+from docsort.errors import DocumentError
+from docsort.rules.characteristics import Python
+from docsort.rules.mistakes import quoted, suggestion
+from docsort.rules.values import Box
+from docsort.rules.view import View
+
+
+class Excerpt:
+    """What a `python` characteristic is given: a region of one page. Only what is asked for is made."""
+
+    def __init__(self, view: View, box: Box, page_count: int) -> None:
+        self._view, self._box = view, box
+        self.number = view.page.number
+        self.page_count = page_count
+
+    @cached_property
+    def image(self) -> Image.Image:
+        """Upright and grey."""
+        area = self._view.area(self._box)
+        size = max(1, round(area.width)), max(1, round(area.height))
+        return Image.fromarray(self._view.page.raster.cut(area, *size))
+
+    @cached_property
+    def text(self) -> str:
+        """In reading order, a row to a line."""
+        return self._view.text(self._box)
+
+
+def call(name: str, characteristic: Python, excerpt: Excerpt) -> float:
+    whose = f"{characteristic.python} (the characteristic {quoted(name)})"
+    with redirect_stdout(sys.stderr):  # A stray print must not end up among the results.
+        function = _function(name, characteristic)
+        try:
+            value = function(excerpt)
+        except DocumentError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise DocumentError(f"made {whose} fail with {error!r}. Mend that function.") from error
+    if not (isinstance(value, Real | np.bool_) and 0 <= float(value) <= 1):
+        raise DocumentError(f"got {value!r:.60} from {whose}. Return True, False or a number from 0 to 1.")
+    return float(value)
+
+
+def _function(name: str, characteristic: Python) -> Callable[[Excerpt], object]:
+    place, _, wanted = characteristic.python.rpartition(":")
+    file = characteristic.file
+    try:
+        module = _run(file, file.read_bytes()) if file else importlib.import_module(place)
+    except (Exception, SystemExit) as error:
+        hint = (
+            "Mend it." if file else f'Install it, or name a file beside the rules as "{place}.py:{wanted}".'
+        )
+        cause = f"{type(error).__name__}: {error}"
+        raise characteristic.mistake(name, f"{place} cannot be imported ({cause}). {hint}") from error
+    function: Callable[[Excerpt], object] | None = getattr(module, wanted, None)
+    if not callable(function):
+        hint = suggestion(wanted, (key for key, each in vars(module).items() if callable(each)), "Define it.")
+        raise characteristic.mistake(name, f"{place} has no function {quoted(wanted)}. {hint}")
+    return function
+
+
+@lru_cache(maxsize=64)
+def _run(file: Path, source: bytes) -> ModuleType:
+    """Once for each content. Python's own caches would miss an edit made within the same second."""
+    module = ModuleType(f"docsort_own_{file.stem}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module  # Dataclasses look their module up.
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))
+    exec(compile(source, file, "exec"), vars(module))
+    return module
