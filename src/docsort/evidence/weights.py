@@ -6,20 +6,10 @@ A simple support `s` has the weight `-ln(1 - s)`, and combining two on the same 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Vector = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Beliefs:
-    belief: Vector
-    plausibility: Vector
-
-    @property
-    def probability(self) -> Vector:
-        """The plausibilities scaled to total 1, the transform that commutes with Dempster's rule."""
-        return self.plausibility / float(self.plausibility.sum())
+from docsort.evidence.beliefs import Beliefs
+from docsort.evidence.beliefs import Vector as Vector
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,61 @@
+"""Dempster's rule on sparse focal sets.
+
+A set is a bit mask, and a mass is kept as its logarithm: what hundreds of sources agree on can be less than
+the smallest float, and must not be taken for nothing.
+"""
+
+import math
+from collections.abc import Iterable
+
+from docsort.errors import DocsortError
+
+LogMasses = dict[int, float]
+EMPTY = 0
+NEARLY_TOTAL = math.nextafter(1, 0)
+
+
+class TotalConflictError(DocsortError):
+    """The sources leave no hypothesis possible, so Dempster's rule is undefined."""
+
+
+def in_logs(masses: Iterable[tuple[int, float]]) -> LogMasses:
+    totals: dict[int, float] = {}
+    for members, mass in masses:
+        totals[members] = totals.get(members, 0) + mass
+    return {members: math.log(mass) for members, mass in totals.items() if mass > 0}
+
+
+def conjoin(first: LogMasses, second: LogMasses) -> LogMasses:
+    """The rule before it is normalised: the conflict stays on the empty set."""
+    joined: LogMasses = {}
+    for theirs, their_mass in second.items():
+        for ours, our_mass in first.items():
+            members, mass = ours & theirs, our_mass + their_mass
+            held = joined.get(members)
+            if held is None:
+                joined[members] = mass
+            elif held > mass:
+                joined[members] = held + math.log1p(math.exp(mass - held))
+            else:
+                joined[members] = mass + math.log1p(math.exp(held - mass))
+    return joined
+
+
+def conflict_of(masses: LogMasses) -> float:
+    if masses.keys() == {EMPTY}:
+        return 1.0
+    return min(math.exp(masses.get(EMPTY, -math.inf)), NEARLY_TOTAL)
+
+
+def log_agreement(masses: LogMasses) -> float:
+    """ln(1 - K), summed from what is left, since K itself may round to 1."""
+    kept = [mass for members, mass in masses.items() if members]
+    if not kept:
+        raise TotalConflictError("The sources exclude one another. Leave some mass on the whole frame.")
+    top = max(kept)
+    return top + math.log(math.fsum(math.exp(mass - top) for mass in kept))
+
+
+def normalised(masses: LogMasses) -> LogMasses:
+    agreement = log_agreement(masses)
+    return {members: mass - agreement for members, mass in masses.items() if members}
