@@ -1,0 +1,91 @@
+"""The two A2ING classifiers: one on a page's shape, one on its words."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from docsort.evidence.weights import Vector
+from docsort.features.pages import PageFeatures
+from docsort.methods.a2ing.gas import Gas
+from docsort.methods.a2ing.vocabulary import Vocabulary, terms_in
+from docsort.methods.a2ing.vote import Vote, vote
+
+
+class Classifier(ABC):
+    source: ClassVar[str]
+    reach: ClassVar[
+        float
+    ]  # How far from a neuron a page is as likely to be of a new type as of the neuron's.
+
+    def __init__(self) -> None:
+        self.gases: dict[str, Gas] = {}
+
+    @abstractmethod
+    def vector(self, page: PageFeatures) -> Vector:
+        """Of length 1, or 0 when the page has nothing to go by."""
+
+    def vote(self, page: PageFeatures) -> Vote:
+        return vote(self.gases, self.vector(page), self.reach)
+
+    def note(self, name: str, page: PageFeatures) -> None:  # noqa: B027
+        """Called for every page whose type is named or accepted, before any `learn`."""
+
+    def learn(self, name: str, page: PageFeatures) -> None:
+        gas = self.gases.setdefault(name, Gas())
+        if (point := self.vector(page)).any():
+            gas.learn(point)
+
+    def fit(self, examples: Sequence[tuple[str, PageFeatures]]) -> None:
+        for name, page in examples:
+            self.learn(name, page)
+
+
+class ShapeClassifier(Classifier):
+    source = "shape"
+    reach = 0.08
+
+    def vector(self, page: PageFeatures) -> Vector:
+        # Without the root, a logo or a barcode outweighs the rest of the page.
+        return np.asarray(np.sqrt(page.descriptors["shape"]().astype(np.float64)))
+
+
+class TextClassifier(Classifier):
+    source = "text"
+    reach = 0.7
+
+    def __init__(self, fixed: Iterable[str] | None = None) -> None:
+        super().__init__()
+        self.vocabulary = Vocabulary(fixed)
+
+    def vector(self, page: PageFeatures) -> Vector:
+        return self.vocabulary.vector(page_terms(page))
+
+    def note(self, name: str, page: PageFeatures) -> None:
+        self.vocabulary.count(name, page_terms(page))
+
+    def learn(self, name: str, page: PageFeatures) -> None:
+        self.gases.setdefault(name, Gas())
+        # Until then its neuron would hold only words that it shares with other types, as strangers do.
+        if not self.vocabulary.covers(name):
+            return
+        if self.vote(page).accepted != name:
+            self.vocabulary.grow(name)
+            for gas in self.gases.values():
+                gas.widen(len(self.vocabulary.terms))
+        super().learn(name, page)
+
+    def fit(self, examples: Sequence[tuple[str, PageFeatures]]) -> None:
+        """Count the terms, replay to grow the vocabulary, and replay again for neurons that span it all."""
+        for name, page in examples:
+            self.note(name, page)
+        super().fit(examples)
+        self.gases.clear()
+        for name, page in examples:
+            super().learn(name, page)
+
+
+def page_terms(page: PageFeatures) -> list[str]:
+    return terms_in(page.lines(math.inf))

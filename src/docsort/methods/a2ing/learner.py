@@ -1,0 +1,60 @@
+"""Classifiers that answer side by side, and teach each other."""
+
+from collections.abc import Iterable, Sequence
+
+from docsort.features.pages import PageFeatures, load
+from docsort.methods.a2ing import wording
+from docsort.methods.a2ing.classifiers import Classifier, TextClassifier
+from docsort.methods.a2ing.vote import Vote, joined
+from docsort.methods.chances import opinion
+from docsort.methods.protocol import Lesson, Opinion
+from docsort.methods.untaught import Untaught
+from docsort.results import Explanation
+
+
+class Panel:
+    """The model: it answers, and learns nothing."""
+
+    def __init__(self, classifiers: Sequence[Classifier]) -> None:
+        self._classifiers = classifiers
+
+    @property
+    def vocabulary(self) -> list[str]:
+        """The text vector's terms, in the order in which they came."""
+        return [term for text in self._texts() for term in text.vocabulary.terms]
+
+    def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        if not self._classifiers[0].gases:
+            return Untaught().decide(pages)
+        votes = self._votes(next(iter(pages)))
+        status, chances = joined(list(votes.values()))
+        return opinion(status, chances, wording.reason(status, chances, votes))
+
+    def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
+        page = next(iter(pages))
+        result = self.decide([page]).result
+        return wording.explain(result, self._votes(page), page, next(iter(self._texts()), None))
+
+    def _votes(self, page: PageFeatures) -> dict[str, Vote]:
+        return {each.source: each.vote(page) for each in self._classifiers}
+
+    def _texts(self) -> list[TextClassifier]:
+        return [each for each in self._classifiers if isinstance(each, TextClassifier)]
+
+
+class LearningPanel(Panel):
+    def learn(self, lesson: Lesson) -> None:
+        page = load(lesson.features)[0]
+        for each in self._classifiers:
+            each.note(lesson.type, page)
+            each.learn(lesson.type, page)
+
+    def let_stand(self, pages: Iterable[PageFeatures]) -> None:
+        page = next(iter(pages))
+        if (name := self.decide([page]).result.type) is None:
+            return
+        for each in self._classifiers:
+            each.note(name, page)
+            # One that learned from its own answers would drift, and in the end swallow a look-alike type.
+            if each.vote(page).accepted != name:
+                each.learn(name, page)

@@ -1,0 +1,44 @@
+"""The three methods, which differ only in their classifiers."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from docsort.features import pages as page_features
+from docsort.features.pages import PageFeatures
+from docsort.methods.a2ing.classifiers import Classifier, ShapeClassifier, TextClassifier
+from docsort.methods.a2ing.learner import LearningPanel, Panel
+from docsort.methods.protocol import Lesson, Model
+from docsort.methods.untaught import Untaught
+
+
+@dataclass(frozen=True)
+class A2ingMethod:
+    shape: bool = False
+    text: bool = False
+    fixed_vocabulary: Sequence[str] | None = None  # For the paper's comparison. It never grows.
+
+    @property
+    def version(self) -> str:
+        return f"a2ing {page_features.VERSION}{' shape' * self.shape}{' text' * self.text}"
+
+    def extract(self, pages: Iterable[PageFeatures]) -> bytes:
+        budget = math.inf if self.text else 0
+        return page_features.dump([(next(iter(pages)), budget)], ["shape"] if self.shape else [])
+
+    def learner(self) -> LearningPanel:
+        return LearningPanel(self._classifiers())
+
+    def fit(self, lessons: Sequence[Lesson]) -> Model:
+        if not lessons:
+            return Untaught()
+        ordered = sorted(lessons, key=lambda lesson: (lesson.features, lesson.type))
+        examples = [(lesson.type, page_features.load(lesson.features)[0]) for lesson in ordered]
+        classifiers = self._classifiers()
+        for each in classifiers:
+            each.fit(examples)
+        return Panel(classifiers)
+
+    def _classifiers(self) -> list[Classifier]:
+        shape: list[Classifier] = [ShapeClassifier()] if self.shape else []
+        return [*shape, TextClassifier(self.fixed_vocabulary)] if self.text else shape

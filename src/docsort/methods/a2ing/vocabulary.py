@@ -1,0 +1,59 @@
+"""The text vector's terms, which start as none and grow by term frequency."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import regex
+
+from docsort.evidence.weights import Vector
+
+MIN_SAMPLES = 1
+MAX_TERMS = 40
+
+# Scripts that leave no space between words give pairs of characters.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_TERM = regex.compile(rf"{_UNSPACED}{{1,2}}|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]{{3,}}", regex.V1)
+
+
+def terms_in(lines: Iterable[str]) -> list[str]:
+    """Each once, in the order of the lines."""
+    return list(dict.fromkeys(_TERM.findall(unicodedata.normalize("NFKC", " ".join(lines)).lower())))
+
+
+class Vocabulary:
+    def __init__(self, fixed: Iterable[str] | None = None) -> None:
+        self._grows = fixed is None
+        self.terms = {term: place for place, term in enumerate(dict.fromkeys(fixed or ()))}
+        self._frequencies: dict[str, Counter[str]] = {}
+        self._samples: Counter[str] = Counter()
+        self._added: Counter[str] = Counter()
+
+    def count(self, name: str, terms: Sequence[str]) -> None:
+        self._frequencies.setdefault(name, Counter()).update(terms)
+        self._samples[name] += 1
+
+    def covers(self, name: str) -> bool:
+        return not self._grows or self._samples[name] >= MIN_SAMPLES
+
+    def grow(self, name: str) -> None:
+        """By the type's most frequent term that is not yet in, with those that are as frequent."""
+        if not (self._grows and self.covers(name)):
+            return
+        new = [pair for pair in self._frequencies[name].most_common() if pair[0] not in self.terms]
+        for term, frequency in new[: MAX_TERMS - self._added[name]]:
+            if frequency == new[0][1] and frequency >= MIN_SAMPLES:
+                self.terms[term] = len(self.terms)
+                self._added[name] += 1
+
+    def vector(self, terms: Iterable[str]) -> Vector:
+        """Which terms are present, at length 1 unless none is."""
+        vector = np.zeros(len(self.terms))
+        vector[[self.terms[term] for term in terms if term in self.terms]] = 1
+        return vector / max(float(np.linalg.norm(vector)), 1)
+
+    def usual(self, name: str) -> list[str]:
+        """The terms of the vector that most of the type's documents have, the most frequent first."""
+        frequent = self._frequencies[name].most_common()
+        return [term for term, count in frequent if term in self.terms and count > self._samples[name] / 2]

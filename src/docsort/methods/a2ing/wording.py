@@ -1,0 +1,56 @@
+"""Putting the votes into words."""
+
+import math
+from collections.abc import Mapping
+
+from docsort.features.pages import PageFeatures
+from docsort.methods.a2ing.classifiers import TextClassifier, page_terms
+from docsort.methods.a2ing.vocabulary import terms_in
+from docsort.methods.a2ing.vote import Vote
+from docsort.results import Evidence, Explanation, Line, Result, Status
+
+CLOSE_RIVAL = 0.1  # The chance from which a second type is worth naming.
+SUREST = 0.999  # So that the weight of a type with no vote, or with all of them, can be printed.
+
+
+def reason(status: Status, chances: Mapping[str | None, float], votes: Mapping[str, Vote]) -> str:
+    best, *rivals = sorted((name for name in chances if name is not None), key=lambda name: -chances[name])
+    if status is Status.ACCEPTED:
+        sources = [source for source, vote in votes.items() if vote.accepted == best]
+        return f"Its {' and '.join(sources)} {'match' if len(sources) > 1 else 'matches'} {best}."
+    if status is Status.UNKNOWN:
+        return f"It is like no known type; the nearest is {best}."
+    if rivals and chances[rivals[0]] >= CLOSE_RIVAL:
+        return f"It could be {best} or {rivals[0]}."
+    return f"It resembles {best}, but not closely enough to be sure."
+
+
+def explain(
+    result: Result, votes: Mapping[str, Vote], page: PageFeatures, text: TextClassifier | None
+) -> Explanation:
+    if result.best is None:
+        return Explanation(result)
+    evidence = tuple(
+        Evidence(source, name, _log_odds(vote.chances[name]))
+        for name in [*(each.type for each in result.candidates), None]
+        for source, vote in votes.items()
+    )
+    if text is None:
+        return Explanation(result, evidence)
+    telling, present = text.vocabulary.usual(result.best), set(page_terms(page))
+    lines = [
+        Line(page.number, line, tuple(word for word in line.split() if set(terms_in([word])) & set(telling)))
+        for line in page.lines(math.inf)
+    ]
+    return Explanation(
+        result,
+        evidence,
+        found=tuple(term for term in telling if term in present),
+        missing=tuple(term for term in telling if term not in present),
+        lines=tuple(lines),
+    )
+
+
+def _log_odds(chance: float) -> float:
+    chance = min(max(chance, 1 - SUREST), SUREST)
+    return round(math.log(chance / (1 - chance)), 2)
