@@ -1,4 +1,4 @@
-"""Accuracy with default settings, beside paperless-ngx's recipe on the same draws."""
+"""Every method's accuracy with default settings, beside paperless-ngx's recipe on the same draws."""
 
 import argparse
 import random
@@ -7,13 +7,13 @@ from pathlib import Path
 
 import peers
 
-from docsort.methods import DEFAULT_METHOD, method_named
+from docsort.methods import METHODS, method_named
 from docsort.ocr import engine
-from docsort.sorter.jobs import Recipe
 from docsort.sorter.pool import Pool
-from docsort.workflows import evaluation
 from docsort.workflows.corpus import Corpus
+from docsort.workflows.evaluation import Evaluation
 from docsort.workflows.scores import Scores
+from docsort.workflows.trials import Trial
 
 
 def regrouped(corpus: Corpus, groups: int, seed: int) -> Corpus:
@@ -26,7 +26,7 @@ def regrouped(corpus: Corpus, groups: int, seed: int) -> Corpus:
 
 
 def print_row(corpus: str, system: str, scores: Scores) -> None:
-    rates = scores.accuracy, scores.automation, scores.misfiled, scores.misfiled_of_all, scores.unknown_filed
+    rates = scores.accuracy, scores.precision, scores.automation, scores.misfiled, scores.unknown_filed
     print(f"| {corpus} | {system} |", *(f"{100 * rate:.2f} |" for rate in rates), flush=True)
 
 
@@ -39,10 +39,10 @@ def main() -> None:
     parser.add_argument(
         "--regroup", type=int, metavar="N", help="merge the types into N, after drawing examples"
     )
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--no-peer", action="store_true")
     asked = parser.parse_args()
-    recipe = Recipe(method_named(DEFAULT_METHOD), engine.DEFAULT)
-    print("| Corpus | System | Accuracy | Automation | Misfiled | Misfiled, of all | Unknown filed |")
+    print("| Corpus | System | Accuracy | Precision | Automation | Misfiled | Unknown filed |")
     print("|---|---|--:|--:|--:|--:|--:|")
     for folder in asked.corpora:
         corpus, name = Corpus.read(folder), folder.name
@@ -50,7 +50,9 @@ def main() -> None:
         if asked.regroup:
             corpus, name = regrouped(corpus, asked.regroup, asked.seed), f"{name} in {asked.regroup} types"
         with closing(Pool()) as pool:
-            print_row(name, "docsort", evaluation.run(corpus, draws, recipe, pool).scores)
+            trial = Trial(corpus, [method_named(method) for method in asked.methods], engine.DEFAULT, pool)
+            for method, runs in zip(asked.methods, trial.few_shots(draws), strict=True):
+                print_row(name, f"`{method}`", Evaluation.of(runs).scores)
         if not asked.no_peer:
             print_row(
                 name, "paperless-ngx", peers.paperless(corpus, draws, peers.read_corpus(corpus, pool.jobs))

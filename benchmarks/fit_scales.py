@@ -16,7 +16,6 @@ from docsort.methods.default.matching import Matcher
 from docsort.methods.default.model import specimen
 from docsort.methods.default.views import JOINED
 from docsort.ocr import engine
-from docsort.results import Status
 from docsort.sorter import jobs
 from docsort.sorter.pool import Pool
 from docsort.sorter.sources import as_input
@@ -79,7 +78,7 @@ def check(corpus: Corpus, lessons: dict[Path, Lesson]) -> list[Outcome]:
         model = DefaultMethod().fit([lessons[file] for file in draw])
         for file in lessons.keys() - draw:
             result = model.decide(pages.load(lessons[file].features)).result
-            outcomes.append(Outcome(corpus.truth[file], result.best, result.status is Status.ACCEPTED))
+            outcomes.append(Outcome(file, corpus.truth[file], result))
     return outcomes
 
 

@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.neural_network import MLPClassifier
 
+from docsort import Result, Status
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Outcome, Scores, score
 
@@ -53,8 +54,8 @@ def paperless(corpus: Corpus, draws: list[list[Path]], texts: dict[Path, str]) -
         network = MLPClassifier(tol=0.01, random_state=0)
         network.fit(counts.fit_transform(texts[file] for file in draw), [corpus.truth[file] for file in draw])
         chances = network.predict_proba(counts.transform(texts[file] for file in tested))
-        outcomes += [
-            Outcome(corpus.truth[file], str(network.classes_[row.argmax()]), row.max() >= NO_ANSWER_BELOW)
-            for file, row in zip(tested, chances, strict=True)
-        ]
+        for file, row in zip(tested, chances, strict=True):
+            status = Status.ACCEPTED if row.max() >= NO_ANSWER_BELOW else Status.REVIEW
+            result = Result(status=status, best=str(network.classes_[row.argmax()]), reason="")
+            outcomes.append(Outcome(file, corpus.truth[file], result))
     return score(outcomes)

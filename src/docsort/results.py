@@ -61,6 +61,16 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Measurement:
+    """A rule's characteristic on this document: its value from 0 to 1, what was seen, and what follows."""
+
+    name: str
+    value: float
+    note: str
+    effect: str
+
+
+@dataclass(frozen=True)
 class Explanation:
     """A result with its grounds. `found` and `missing` are the likeliest type's telling words."""
 
@@ -70,4 +80,5 @@ class Explanation:
     missing: tuple[str, ...] = ()
     nearest: tuple[Neighbour, ...] = ()
     lines: tuple[Line, ...] = ()
+    rules: tuple[Measurement, ...] = field(default=(), kw_only=True)
     picture: bytes | None = field(default=None, repr=False)  # A PNG file.

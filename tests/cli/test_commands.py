@@ -122,13 +122,6 @@ def test_explain_prints_and_draws(inbox):
     assert (found["status"], len(found["nearest"])) == ("unknown", 3)
 
 
-def test_evaluate(demo, tmp_path):
-    for kind in ("parking-ticket", "receipt-grocer"):
-        shutil.copytree(demo[0] / "examples" / kind, tmp_path / "corpus" / kind)
-    [scores] = records("evaluate", "corpus", "--shots", 3, "--repeats", 2)
-    assert (scores["accuracy"], scores["misfiled"], scores["known_tested"]) == (1, 0, 8)
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

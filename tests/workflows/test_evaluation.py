@@ -5,18 +5,55 @@ from pathlib import Path
 import pytest
 
 import docsort
+from docsort import Result, Status
 from docsort.demo import UNTAUGHT, draw_pdf
 from docsort.workflows.corpus import Corpus
-from docsort.workflows.scores import Outcome, score
+from docsort.workflows.report import figures
+from docsort.workflows.scores import Outcome, score, score_streams, served_best
+
+
+def outcome(truth, best, accepted, confidence=0.5, file="file"):
+    status, type = (Status.ACCEPTED, best) if accepted else (Status.REVIEW, None)
+    return Outcome(
+        Path(file), truth, Result(status=status, type=type, best=best, confidence=confidence, reason="")
+    )
 
 
 def test_scores_by_hand():
     known = [("a", "a", True), ("a", "a", False), ("a", "b", True), ("b", "b", True), ("b", None, False)]
-    scores = score([Outcome(*each) for each in [*known, (None, "a", True), (None, "a", False)]])
+    scores = score([outcome(*each) for each in [*known, (None, "a", True), (None, "a", False)]])
     assert (scores.accuracy, scores.automation, scores.unknown_filed) == (3 / 5, 2 / 5, 1 / 2)
     assert (scores.misfiled, scores.misfiled_of_all) == (2 / 4, 2 / 7)
     assert (scores.per_type["a"].recall, scores.per_type["b"].precision) == (2 / 3, 1 / 2)
     assert scores.precision == pytest.approx((3 * 1 + 2 * 0.5) / 5)
+
+
+def test_stream_scores_by_hand():
+    early = [("a", None, False), ("b", "a", True), *[("a", "a", True)] * 6]
+    late = [("a", "a", True), ("a", "a", False), (None, "b", True), ("b", "a", True), ("b", "b", True)]
+    scores = score_streams([[outcome(*each) for each in [*early, *late]]])
+    assert (scores.asked, scores.recall, scores.precision) == (2 / 12, 2 / 4, 2 / 3)
+    assert (scores.misfiled, scores.unknown_filed) == (3 / 11, 1)
+    assert (scores.per_type["a"].recall, scores.per_type["a"].precision) == (1 / 2, 1 / 2)
+
+
+def test_the_best_source_may_differ_by_type():
+    def scores(named):
+        return score([outcome(truth, best, True) for truth, best in zip("aabbccd", named, strict=True)])
+
+    best = served_best({"words": scores("aab-cc-"), "look": scores("a-bbcc-")})
+    assert best == {"a": ["words"], "b": ["look"], "c": ["words", "look"], "d": []}
+
+
+def test_the_reports_figures_by_hand():
+    rows = [("a", "a", True, 0.9, "1"), ("a", "b", False, 0.8, "2"), ("b", "b", True, 0.8, "3")]
+    outcomes = [outcome(*each) for each in [*rows, (None, "a", True, 0.6, "4"), (None, "b", False, 0.2, "5")]]
+    assert figures.tradeoff(outcomes) == [(0, 1 / 3), (1 / 3, 2 / 3), (2 / 4, 2 / 3), (3 / 5, 2 / 3)]
+    worst = [(each.file.name, each.sample.name) for each in figures.worst_mistakes(outcomes)]
+    assert worst == [("4", "1"), ("2", "3")]
+    matrix = figures.confusion(outcomes)
+    assert matrix.named == {("a", "a"): 1, ("a", "b"): 1, ("b", "b"): 1, (None, "a"): 1}
+    assert matrix.misfiled == {(None, "a"): 1}
 
 
 @pytest.fixture
@@ -49,6 +86,24 @@ def test_draws_follow_the_seed_and_not_the_names(corpus):
     before = drawn(0)
     (corpus / "known/parking-ticket/0.pdf").rename(corpus / "known/parking-ticket/z.pdf")
     assert drawn(0) == before != drawn(1)
+
+
+def test_a_method_scores_the_same_alone_and_in_company(corpus):
+    together = docsort.compare(corpus, ["bow", "default"], shots=2, repeats=2)
+    assert list(together) == ["bow", "default"]
+    assert together["default"] == docsort.evaluate(corpus, shots=2, repeats=2)
+
+
+def test_unknown_files_leave_no_trace_in_a_stream_and_a_bad_one_is_asked_about(corpus):
+    (corpus / "known/receipt-grocer/cut.pdf").write_bytes(b"%PDF-1.4")
+    mixed, alone = (
+        docsort.compare(each, "all", stream=True, repeats=2) for each in (corpus, corpus / "known")
+    )
+    assert list(mixed) == ["default", "a2ing-bsm", "a2ing-text", "a2ing"]
+    for name, done in mixed.items():
+        assert tuple(each for each in done.outcomes if each.truth) == alone[name].outcomes
+        assert (done.scores.unknown_tested, len(done.failures)) == (4, 1)
+    assert 3 / 10 <= mixed["default"].scores.asked < 1
 
 
 @pytest.mark.skipif("DOCSORT_CORPUS" not in os.environ, reason="DOCSORT_CORPUS names no folder of real scans")

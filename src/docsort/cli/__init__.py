@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from docsort.cli import classifying, demo, evaluating, teaching
+from docsort.cli import classifying, demo, evaluating, rules, teaching
 from docsort.cli.output import say
 from docsort.errors import DocsortError
 
@@ -30,6 +30,7 @@ for command in (
     evaluating.evaluate,
 ):
     app.command()(command)
+app.add_typer(rules.app, name="rules")
 
 
 def _show_version(wanted: bool) -> None:

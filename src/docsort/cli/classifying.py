@@ -74,13 +74,7 @@ def explain(
     else:
         _show_explanation(found)
     if image and found.picture:
-        try:
-            image.write_bytes(found.picture)
-        except OSError as error:
-            raise UsageError(
-                f"{image}: cannot be written ({error.strerror}). Choose another place."
-            ) from error
-        output.say(f"The picture is in {image}.")
+        output.save(image, found.picture, "picture")
     if found.result.status is Status.ERROR:
         raise typer.Exit(1)
 
@@ -96,17 +90,29 @@ def _show_explanation(found: Explanation) -> None:
     for each in result.candidates:
         own = [weights.get((source, each.type), "") for source in sources]
         rows.append([f"  {each.type}", *own, f"{each.belief:.3f}", f"{each.plausibility:.3f}"])
-    rows.append(["  (a new type)", *(weights[source, None] for source in sources), "", ""])
+    rows.append(["  (a new type)", *(weights.get((source, None), "") for source in sources), "", ""])
     show()
     output.show_table(rows)
-    show()
-    show(f"Telling words of {result.best}")
-    show(f"  found:   {' '.join(found.found) or '(none)'}")
-    show(f"  missing: {' '.join(found.missing) or '(none)'}")
-    show()
-    show("Nearest examples")
-    output.show_table([[f"{each.type}: {each.name}", f"{each.likeness:.2f}"] for each in found.nearest], "  ")
-    show()
-    show("Lines read")
+    if found.rules:
+        show()
+        output.show_measurements(found.rules)
+    if found.lines:
+        show()
+        show(
+            "Telling words of the likeliest learned type"
+            if found.rules
+            else f"Telling words of {result.best}"
+        )
+        show(f"  found:   {' '.join(found.found) or '(none)'}")
+        show(f"  missing: {' '.join(found.missing) or '(none)'}")
+    if found.nearest:
+        show()
+        show("Nearest examples")
+        output.show_table(
+            [[f"{each.type}: {each.name}", f"{each.likeness:.2f}"] for each in found.nearest], "  "
+        )
+    if found.lines:
+        show()
+        show("Lines read")
     for line in found.lines:
         show(f"  page {line.page}: {line.text}")

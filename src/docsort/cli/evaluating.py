@@ -1,12 +1,18 @@
 """The evaluate command."""
 
+from __future__ import annotations
+
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from docsort.cli import options, output
+from docsort.errors import UsageError
+
+if TYPE_CHECKING:
+    from docsort.workflows.scores import Scores
 
 
 def evaluate(
@@ -14,47 +20,100 @@ def evaluate(
         Path, typer.Argument(metavar="CORPUS", help="A folder per type, or known/ and unknown/.")
     ],
     shots: Annotated[int, typer.Option(min=1, metavar="N", help="Examples of each type.")] = 5,
-    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Random draws of examples.")] = 10,
+    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Random draws, or orders.")] = 10,
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes the draws.")] = 0,
-    method: options.Method = None,
+    methods: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--method", metavar="NAME,...", help=f"{options.METHOD_NAMES}. Several, or all, to compare."
+        ),
+    ] = None,
+    stream: Annotated[
+        bool,
+        typer.Option("--stream", help="Start with no examples, and ask whenever a file is not accepted."),
+    ] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="OUT.html", dir_okay=False, help="Also write a page of charts.")
+    ] = None,
     ocr: options.Ocr = None,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure docsort on your own labelled documents."""
-    from docsort.workflows import evaluation
+    from docsort.workflows.evaluation import compare
+    from docsort.workflows.scores import served_best
 
+    if report and not (report.suffix.lower() in (".html", ".htm") and report.parent.is_dir()):
+        raise UsageError(f"{report}: cannot be the report. Name an .html file in a folder that exists.")
+    names = [name for each in methods or ["default"] for name in each.replace(",", " ").split()]
     with output.progress("Evaluating") as advance:
-        done = evaluation.evaluate(
+        done = compare(
             corpus,
+            names,
             shots=shots,
             repeats=repeats,
             seed=seed,
-            method=method,
+            stream=stream,
             ocr=ocr,
             jobs=jobs,
             progress=advance,
         )
-    scores = done.scores
+    scores = {name: each.scores for name, each in done.items()}
+    best = served_best(scores)
+    protocol = {"shots": None if stream else shots, "repeats": repeats, "seed": seed}
     if as_json:
-        output.show_json(asdict(scores) | {"shots": shots, "repeats": repeats, "seed": seed})
+        for name, own in scores.items():
+            served = {"best_for": [type for type in best if name in best[type]]} if len(scores) > 1 else {}
+            output.show_json({"method": name} | asdict(own) | protocol | served)
     else:
-        rows = [
-            [name, each.tested, *(f"{rate:.1%}" for rate in (each.recall, each.precision, each.automation))]
-            for name, each in scores.per_type.items()
-        ]
-        output.show_table([["type", "tested", "recall", "precision", "automation"], *rows])
+        _show_types(scores, best)
         output.show()
-        output.show(
-            f"accuracy       {scores.accuracy:6.1%}  of known documents have the right likeliest type"
-        )
-        output.show(
-            f"automation     {scores.automation:6.1%}  of known documents are filed rightly with no person"
-        )
-        output.show(f"misfiled       {scores.misfiled:6.1%}  of filed documents are under a wrong type")
-        if scores.unknown_tested:
-            output.show(f"unknown filed  {scores.unknown_filed:6.1%}  of unknown documents are filed")
-    for failure in done.failures:
+        _show_rates(scores)
+    failures = {each.path: each for own in done.values() for each in own.failures}
+    for failure in failures.values():
         output.say(output.describe(failure))
-    if done.failures:
+    if report:
+        from docsort.workflows.report import render
+
+        draws = f"{output.counted(shots, 'example')} of each type, in {output.counted(repeats, 'draw')}"
+        how = f"A stream from an empty model, in {output.counted(repeats, 'order')}" if stream else draws
+        page = render(done, corpus.resolve().name, f"{how} with seed {seed}.", ocr, jobs)
+        output.save(report, page.encode(errors="backslashreplace"), "report")
+    if failures:
         raise typer.Exit(1)
+
+
+def _show_types(scores: dict[str, Scores], best: dict[str, list[str]]) -> None:
+    """The first paper's table."""
+    first, several = next(iter(scores.values())), len(scores) > 1
+    rates = (
+        ("recall", "precision")
+        if several or first.asked is not None
+        else ("recall", "precision", "automation")
+    )
+    columns = [(rate, name) for rate in rates for name in scores]
+    rows: list[list[object]] = [["type", "tested", *(name if several else rate for rate, name in columns)]]
+    for type, own in first.per_type.items():
+        rows.append(
+            [type, own.tested, *(f"{getattr(scores[m].per_type[type], rate):.1%}" for rate, m in columns)]
+        )
+    total = sum(own.tested for own in first.per_type.values())
+    rows.append(["all", total, *(f"{getattr(scores[name], rate):.1%}" for rate, name in columns)])
+    if several:
+        rows.insert(0, ["", "", *(rate * (name == columns[0][1]) for rate, name in columns)])
+        winners = (
+            "all alike" if len(own) == len(scores) else ", ".join(own) or "none" for own in best.values()
+        )
+        rows = [[*row, note] for row, note in zip(rows, ["", "served best by", *winners, ""], strict=True)]
+    output.show_table(rows, notes=several)
+
+
+def _show_rates(scores: dict[str, Scores]) -> None:
+    from docsort.workflows.scores import headline
+
+    meanings = headline(next(iter(scores.values())))
+    rows = [
+        [rate.replace("_", " "), *(f"{getattr(own, rate):.1%}" for own in scores.values()), meaning]
+        for rate, meaning in meanings.items()
+    ]
+    output.show_table([["", *scores, ""], *rows] if len(scores) > 1 else rows, notes=True)

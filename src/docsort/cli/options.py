@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from docsort.sorter.sorter import Sorter
 
 DEFAULT_MODEL = Path("docsort-model")
+METHOD_NAMES = "default, bow, bovw, borda, stacked, a2ing-bsm, a2ing-text or a2ing"
 
 # Typer would refuse the whole batch over one unreadable path.
 Paths = Annotated[
@@ -24,7 +25,7 @@ Jobs = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-Method = Annotated[str | None, typer.Option("--method", metavar="NAME", help="How documents are compared.")]
+Method = Annotated[str | None, typer.Option("--method", metavar="NAME", help=f"{METHOD_NAMES}.")]
 Ocr = Annotated[
     str | None,
     typer.Option("--ocr", metavar="ENGINE", help="ppocr (the default), ppocr:FOLDER, or tesseract:deu+eng."),

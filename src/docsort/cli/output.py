@@ -14,7 +14,7 @@ import typer
 
 from docsort.errors import UsageError
 from docsort.names import folder_name
-from docsort.results import Result, Status
+from docsort.results import Measurement, Result, Status
 
 CSV_FIELDS = ("path", "status", "type", "best", "confidence", "reason", "pages")
 
@@ -40,12 +40,26 @@ def show_json(value: object) -> None:
     print(json.dumps(value, default=str))
 
 
-def show_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:
-    """The first column to the left, and the others, which hold figures, to the right."""
+def show_table(rows: Sequence[Sequence[object]], indent: str = "", notes: bool = False) -> None:
+    """The first column to the left, and the figures to the right. With `notes`, the last column is text."""
     cells = [[plain(cell) for cell in row] for row in rows]
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    widths[-1] *= not notes
     for name, *figures in cells:
-        show(indent + "  ".join([name.ljust(first), *map(str.rjust, figures, widths)]))
+        show((indent + "  ".join([name.ljust(first), *map(str.rjust, figures, widths)])).rstrip())
+
+
+def show_measurements(measurements: Iterable[Measurement]) -> None:
+    rows = [[f"  {each.name}", f"{each.value:.2f}", f"{each.effect} ({each.note})"] for each in measurements]
+    show_table([["Characteristics", "value", "effect (what was seen)"], *rows], notes=True)
+
+
+def save(path: Path, content: bytes, what: str) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from error
+    say(f"The {what} is in {path}.")
 
 
 def counted(count: int, noun: str) -> str:

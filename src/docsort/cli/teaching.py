@@ -77,13 +77,15 @@ def types(
     as_json: options.Json = False,
 ) -> None:
     """List the known types."""
-    known = options.existing_sorter(model).types()
-    for name, own in known.items():
+    sorter = options.existing_sorter(model)
+    described = sorter.described_types()
+    known: dict[str, list[Example]] = {name: [] for name in described} | sorter.types()
+    for name, own in sorted(known.items()):
         if as_json:
             files = [{"id": each.id, "name": each.name} for each in own]
-            output.show_json({"type": name, "examples": len(own), "files": files})
+            output.show_json({"type": name, "examples": len(own), "files": files, "rules": name in described})
             continue
-        output.show(f"{name}: {counted(len(own), 'example')}")
+        output.show(f"{name}: {counted(len(own), 'example')}{', and rules' * (name in described)}")
         for each in own if examples else ():
             output.show(f"  {each.id[:SHORT_ID]}  {each.name}")
     if not known:
@@ -101,11 +103,15 @@ def forget(
     Its text and the model's copy of its file leave the disk. Your own files are not touched.
     """
     sorter = options.existing_sorter(model)
-    known = sorter.types()
+    known, described = sorter.types(), sorter.described_types()
+    for name in set(names).intersection(described).difference(known):
+        raise UsageError(f"{name}: has no examples. Remove it from {model / 'rules.toml'}.")
     # All are looked up first, so that one mistake removes nothing.
     for found in dict.fromkeys([_look_up(name, known) for name in names]):
         if isinstance(found, str):
             say(f"Forgot {found} and its {counted(sorter.forget(found), 'example')}.")
+            if found in described:
+                say(f"{model / 'rules.toml'} still describes it, so it is still filed by its rules.")
         elif sorter.forget_example(found):
             say(f"Forgot {found.name}, an example of {found.type}.")
 

@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from docsort.features.keypoints import keypoints
 from docsort.features.look import look
+from docsort.features.shape import shape
 from docsort.ocr.runtime import Floats
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ TITLE_HEIGHT = 1.12  # Times the usual line's box. Capitals of 13 points in text
 TITLE_LENGTH = 20
 TITLED_SHAPE = 0.55  # Width over height. On a till roll, large print is a total or an order number.
 
+Descriptors = Mapping[str, Callable[[], NDArray[Any]]]
+
 
 @dataclass(frozen=True)
 class PageFeatures:
@@ -37,7 +41,7 @@ class PageFeatures:
     read: Callable[[int], list[str]]  # The first so many lines.
     titles: Sequence[int] = ()  # Which lines are large and high on the page.
     # `keypoints` and `shape`, each measured when first called. A stored page has those that were kept.
-    descriptors: Mapping[str, Callable[[], NDArray[Any]]] = field(default_factory=dict)
+    descriptors: Descriptors = field(default_factory=dict)
 
     def affordable(self, budget: float) -> int:
         """How many lines a budget pays for. One that it half covers counts."""
@@ -49,14 +53,13 @@ class PageFeatures:
 
 def page_features(pages: Iterable[Page]) -> Iterator[PageFeatures]:
     """Of each page that is not blank, when asked."""
-    # These bring in OpenCV, which only workers need.
-    from docsort.features.keypoints import keypoints
-    from docsort.features.shape import shape
-
     for page in pages:
         if layout := page.layout:
             costs = [round(line.length + 1, 1) for line in layout.lines]
-            lazy = {each.__name__: cache(partial(each, page.raster, layout)) for each in (keypoints, shape)}
+            lazy: Descriptors = {
+                "keypoints": cache(partial(keypoints, page.raster, layout)),
+                "shape": cache(partial(shape, page.raster, layout)),
+            }
             yield PageFeatures(page.number, look(layout), costs, page.read, _titles(layout), lazy)
 
 

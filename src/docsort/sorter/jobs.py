@@ -1,25 +1,30 @@
 """What workers do with one document."""
 
+from __future__ import annotations
+
 import hashlib
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BufferedReader
 from itertools import chain, tee
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from docsort.errors import DocumentError
 from docsort.features.pages import PageFeatures, page_features
-from docsort.methods import Method, Model
+from docsort.methods import Method, Model, Opinion
 from docsort.ocr import engine
 from docsort.reading import limits
-from docsort.reading.document import open_document
+from docsort.reading.document import Document, open_document
 from docsort.reading.picture import draw
 from docsort.results import Candidate, Explanation, Result, Status
 from docsort.sorter.pool import Pool
 from docsort.sorter.sources import Input
+
+if TYPE_CHECKING:
+    from docsort.sorter.referee import Referee
 
 BLANK = Result(status=Status.BLANK, reason="Every page is blank.")
 
@@ -39,8 +44,9 @@ class Recipe:
 @dataclass(frozen=True)
 class Snapshot:
     ocr: str
-    models: Sequence[Model]  # An evaluation has one for each draw, and they share each document's reading.
+    model: Model
     taught: Mapping[str, str] = field(default_factory=dict)  # Each example's type, by its id.
+    referee: Referee | None = None  # Where the model has rules.
 
 
 @dataclass(frozen=True)
@@ -59,8 +65,7 @@ def extract_all(
     return pool.map(_extract, (recipe, known), inputs, seconds=limits.MAX_SECONDS)
 
 
-def classify_all(pool: Pool, snapshot: Snapshot, inputs: Iterable[Input]) -> Iterator[list[Result]]:
-    """For each input, each model's result."""
+def classify_all(pool: Pool, snapshot: Snapshot, inputs: Iterable[Input]) -> Iterator[Result]:
     paths = deque[str | None]()
 
     def noted(item: Input) -> Input:
@@ -68,9 +73,7 @@ def classify_all(pool: Pool, snapshot: Snapshot, inputs: Iterable[Input]) -> Ite
         return item
 
     for answer in pool.map(_classify, snapshot, map(noted, inputs), seconds=limits.MAX_SECONDS):
-        results = [failure(answer)] * len(snapshot.models) if isinstance(answer, DocumentError) else answer
-        path = paths.popleft()
-        yield [replace(result, path=path) for result in results]
+        yield replace(failure(answer) if isinstance(answer, DocumentError) else answer, path=paths.popleft())
 
 
 def explain(pool: Pool, snapshot: Snapshot, item: Input, picture: bool) -> Explanation:
@@ -89,30 +92,51 @@ def content_id(item: Input) -> str:
 
 
 @contextmanager
-def _pages(item: Input, ocr: str) -> Iterator[tuple[Iterator[PageFeatures] | None, int]]:
-    """The pages that are not blank, or None if there are none, and the count of all."""
+def opened(item: Input, ocr: str) -> Iterator[Document]:
     with item.open() as file, open_document(file, engine.load(ocr)) as document:
-        pages = page_features(document)
-        first = next(pages, None)
-        yield chain([first], pages) if first else None, len(document)
+        yield document
+
+
+def unless_blank(pages: Iterator[PageFeatures]) -> Iterator[PageFeatures] | None:
+    first = next(pages, None)
+    return chain([first], pages) if first else None
 
 
 def _extract(state: tuple[Recipe, frozenset[str]], item: Input) -> Extracted:
     recipe, known = state
     if (id := content_id(item)) in known:
         return Extracted(id, None)
-    with _pages(item, recipe.ocr) as (pages, _):
-        if pages is None:
+    with opened(item, recipe.ocr) as document:
+        if (pages := unless_blank(page_features(document))) is None:
             raise DocumentError("is blank, so there is nothing to learn from it.")
         return Extracted(id, recipe.method.extract(pages))
 
 
-def _classify(snapshot: Snapshot, item: Input) -> list[Result]:
-    models = snapshot.models
-    with _pages(item, snapshot.ocr) as (pages, count):
-        copies = zip(models, tee(pages or (), len(models)), strict=True)
-        results = [model.decide(copy).result if pages else BLANK for model, copy in copies]
-    return [_completed(result, count, snapshot.taught, item) for result in results]
+def _classify(snapshot: Snapshot, item: Input) -> Result:
+    return _answer(snapshot, item, grounds=False).result
+
+
+def _explain(snapshot: Snapshot, request: tuple[Input, bool]) -> Explanation:
+    item, picture = request
+    found = _answer(snapshot, item, grounds=True)
+    if not picture:
+        return found
+    with opened(item, snapshot.ocr) as document:
+        return replace(found, picture=draw(document, found))
+
+
+def _answer(snapshot: Snapshot, item: Input, grounds: bool) -> Explanation:
+    model, referee = snapshot.model, snapshot.referee
+    with opened(item, snapshot.ocr) as document:
+        subject = referee.subject(document) if referee else None
+        opinion, found = Opinion(BLANK, {None: 1.0}), Explanation(BLANK)
+        if pages := unless_blank(page_features(subject.pages() if subject else document)):
+            pages, again = tee(pages)
+            opinion = model.decide(pages)
+            found = model.explain(again) if grounds else Explanation(opinion.result)
+        if referee and subject:
+            found = referee.joined(subject, opinion, found if grounds else None)
+        return replace(found, result=_completed(found.result, len(document), snapshot.taught, item))
 
 
 def _completed(result: Result, pages: int, taught: Mapping[str, str], item: Input) -> Result:
@@ -124,14 +148,3 @@ def _completed(result: Result, pages: int, taught: Mapping[str, str], item: Inpu
             status=Status.ACCEPTED, type=type, best=type, confidence=1.0, candidates=sure, reason=reason
         )
     return replace(result, pages=pages)
-
-
-def _explain(snapshot: Snapshot, request: tuple[Input, bool]) -> Explanation:
-    item, picture = request
-    with _pages(item, snapshot.ocr) as (pages, count):
-        found = snapshot.models[0].explain(pages) if pages else Explanation(BLANK)
-    found = replace(found, result=_completed(found.result, count, snapshot.taught, item))
-    if not picture:
-        return found
-    with item.open() as file, open_document(file, engine.load(snapshot.ocr)) as document:
-        return replace(found, picture=draw(document, found))

@@ -20,6 +20,7 @@ from docsort.reading.files import type_folders
 from docsort.results import Explanation, Result
 from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
+from docsort.sorter.rulebook import Rulebook
 from docsort.sorter.sources import Input, Source, as_input, as_inputs
 from docsort.store import Change, Example, Store
 
@@ -55,7 +56,8 @@ class Sorter:
             for key, value in {"ocr": ocr and engine.canonical(ocr), "method": method}.items()
             if value
         }
-        self._fitted: tuple[str, work.Snapshot] | None = None
+        self._fitted: tuple[str, object, work.Snapshot] | None = None
+        self._rules = Rulebook(self._store.rules)
         self._fitting = threading.Lock()
 
     def learn(self, type: str, sources: Source | Iterable[Source]) -> list[Learned]:
@@ -96,14 +98,13 @@ class Sorter:
 
     def classify(self, source: Source) -> Result:
         """A file that cannot be read gives a result with the status `error`, not an exception."""
-        [[result]] = work.classify_all(self._pool, self._snapshot(1), [as_input(source)])
+        [result] = work.classify_all(self._pool, self._snapshot(1), [as_input(source)])
         return result
 
     def classify_many(self, sources: Source | Iterable[Source]) -> Iterator[Result]:
         """Parallel, streamed and in order. A folder stands for the files in it."""
         snapshot = self._snapshot(len(sources) if isinstance(sources, Sized) else self._pool.jobs)
-        for [result] in work.classify_all(self._pool, snapshot, as_inputs(sources, [self.folder])):
-            yield result
+        yield from work.classify_all(self._pool, snapshot, as_inputs(sources, [self.folder]))
 
     def explain(self, source: Source, *, picture: bool = False) -> Explanation:
         return work.explain(self._pool, self._snapshot(1), as_input(source), picture)
@@ -113,6 +114,12 @@ class Sorter:
         for example in sorted(self._store.examples(), key=lambda example: (example.type, example.name)):
             found.setdefault(example.type, []).append(example)
         return found
+
+    def described_types(self) -> list[str]:
+        """The types that `rules.toml` describes, with examples or without."""
+        with self._fitting:
+            self._rules.refresh()
+            return self._rules.types
 
     def forget(self, type: str) -> int:
         """Remove a type with all its examples, and return their count."""
@@ -125,6 +132,9 @@ class Sorter:
 
     def rename(self, old: str, new: str) -> int:
         """Merges the two if `new` exists. Returns how many examples changed type."""
+        # The old name would live on as a type of its own, and its rules would contradict the examples.
+        if type_name(old) != type_name(new) and type_name(old) in self.described_types():
+            raise UsageError(f"{self._store.rules}: still describes {old!r}. Rename the type there first.")
         return self._store.rename(old, new)
 
     def close(self) -> None:
@@ -144,15 +154,18 @@ class Sorter:
     def _snapshot(self, workers: int) -> work.Snapshot:
         """The model as it is on disk now, whoever changed it last."""
         with self._fitting:
-            if self._fitted is None or self._fitted[0] != self._store.revision():
+            self._rules.refresh()
+            if self._fitted is None or self._fitted[:2] != (self._store.revision(), self._rules.edition):
                 _, recipe = self._recipe()
                 work.warm(self._pool, recipe.ocr, workers)
                 revision, examples = self._store.snapshot(recipe.extractor)
+                referee = self._rules.referee([example for example, _ in examples], recipe.ocr)
                 fresh = self._read_again(recipe, [example for example, data in examples if data is None])
                 lessons = [Lesson(each.type, each.name, data or fresh[each.id]) for each, data in examples]
                 taught = {example.id: example.type for example, _ in examples}
-                self._fitted = revision, work.Snapshot(recipe.ocr, [recipe.method.fit(lessons)], taught)
-            return self._fitted[1]
+                snapshot = work.Snapshot(recipe.ocr, recipe.method.fit(lessons), taught, referee)
+                self._fitted = revision, self._rules.edition, snapshot
+            return self._fitted[2]
 
     def _read_again(self, recipe: work.Recipe, examples: list[Example]) -> dict[str, bytes]:
         """Features are only a cache: another release or engine makes its own from the kept files."""

@@ -25,6 +25,7 @@ class Store:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).absolute()
+        self.rules = self.folder / "rules.toml"  # The user's own file. docsort never writes it.
         self._files = self.folder / EXAMPLES
 
     @property
@@ -33,7 +34,7 @@ class Store:
 
     def require(self) -> None:
         """For callers to whom an absent model is a mistake."""
-        if not self.exists:
+        if not (self.exists or os.path.lexists(self.rules)):
             raise ModelError(f"{self.folder}: no model here. Run `docsort learn`, or name one with --model.")
 
     def revision(self) -> str:

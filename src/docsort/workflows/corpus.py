@@ -36,6 +36,18 @@ class Corpus:
         counts = [(paths, min(shots, max(len(paths) - 1, 1))) for paths in by_type.values()]
         return [[path for each in counts for path in chance.sample(*each)] for _ in range(repeats)]
 
+    def orders(self, repeats: int, seed: int) -> list[list[Path]]:
+        """Streams of all the files. The known ones come in the same order with or without the unknown."""
+        known = [path for path, name in self.truth.items() if name is not None]
+        if repeats < 1 or len(known) < 3:
+            raise UsageError("A stream needs at least one repeat, and three files of known types.")
+        unknown = [path for path, name in self.truth.items() if name is None]
+
+        def order(chance: random.Random) -> list[Path]:
+            return sorted([*known, *unknown], key=lambda _: chance.random())
+
+        return [order(random.Random(f"{seed} {repeat}")) for repeat in range(repeats)]
+
 
 def _content(path: Path) -> str:
     try:

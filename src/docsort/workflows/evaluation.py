@@ -1,27 +1,32 @@
-"""Teach a few examples of each type, test on the rest, and repeat."""
+"""Measuring methods on a folder of labelled documents."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from docsort.errors import DocumentError
-from docsort.methods import DEFAULT_METHOD, Lesson, method_named
+from docsort.errors import UsageError
+from docsort.methods import DEFAULT_METHOD, METHODS, Incremental, method_named
 from docsort.ocr import engine
 from docsort.results import Result, Status
-from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
-from docsort.sorter.sources import as_input
 from docsort.workflows.corpus import Corpus
-from docsort.workflows.scores import Outcome, Scores, score
+from docsort.workflows.scores import Outcome, Scores, score, score_streams
+from docsort.workflows.trials import Progress, Runs, Trial
 
 
 @dataclass(frozen=True)
 class Evaluation:
     scores: Scores
     failures: tuple[Result, ...]  # Files that could not be read. They count as wrong.
+    outcomes: tuple[Outcome, ...] = field(repr=False)  # Of every draw or order.
+
+    @classmethod
+    def of(cls, runs: Runs, stream: bool = False) -> "Evaluation":
+        outcomes = tuple(outcome for run in runs for outcome in run)
+        errors = {each.file: each.result for each in outcomes if each.result.status is Status.ERROR}
+        return cls(score_streams(runs) if stream else score(outcomes), tuple(errors.values()), outcomes)
 
 
 def evaluate(
@@ -31,40 +36,59 @@ def evaluate(
     repeats: int = 10,
     seed: int = 0,
     method: str | None = None,
+    stream: bool = False,
     ocr: str | None = None,
     jobs: int | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Evaluation:
     """`corpus` holds a folder for each type, or `known/` and `unknown/`. No model folder is touched."""
-    recipe = work.Recipe(method_named(method or DEFAULT_METHOD), engine.canonical(ocr or engine.DEFAULT))
+    [done] = compare(
+        corpus,
+        [method or DEFAULT_METHOD],
+        shots=shots,
+        repeats=repeats,
+        seed=seed,
+        stream=stream,
+        ocr=ocr,
+        jobs=jobs,
+        progress=progress,
+    ).values()
+    return done
+
+
+def compare(
+    corpus: str | os.PathLike[str],
+    methods: Iterable[str],
+    *,
+    shots: int = 5,
+    repeats: int = 10,
+    seed: int = 0,
+    stream: bool = False,
+    ocr: str | None = None,
+    jobs: int | None = None,
+    progress: Progress = lambda done, total: None,
+) -> dict[str, Evaluation]:
+    """As `evaluate`, for each method on the same draws or orders. `all` stands for all that can run."""
+    asked = [methods] if isinstance(methods, str) else methods
+    chosen = {
+        name: method_named(name) for each in asked for name in (_able(stream) if each == "all" else [each])
+    }
+    if not chosen:
+        raise UsageError(f"Name a method: {', '.join(METHODS)}, or all.")
+    for name, method in chosen.items():
+        if stream and not isinstance(method, Incremental):
+            raise UsageError(
+                f"{name} learns all its examples at once. A stream needs {', '.join(_able(True))}."
+            )
     files = Corpus.read(Path(corpus))
     with closing(Pool(jobs)) as pool:
-        return run(files, files.draws(shots, repeats, seed), recipe, pool, progress)
+        trial = Trial(files, list(chosen.values()), engine.canonical(ocr or engine.DEFAULT), pool, progress)
+        if stream:
+            runs = trial.streams(files.orders(repeats, seed))
+        else:
+            runs = trial.few_shots(files.draws(shots, repeats, seed))
+    return {name: Evaluation.of(own, stream) for name, own in zip(chosen, runs, strict=True)}
 
 
-def run(
-    corpus: Corpus,
-    draws: list[list[Path]],
-    recipe: work.Recipe,
-    pool: Pool,
-    progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Evaluation:
-    """Each test document goes through the code that `classify` runs, once for each draw's model."""
-    examples = sorted({path for draw in draws for path in draw})
-    steps, total = count(1), len(examples) + len(corpus.truth)
-    lessons = {}
-    for path, answer in zip(examples, work.extract_all(pool, recipe, map(as_input, examples)), strict=True):
-        if not isinstance(answer, DocumentError) and answer.features:
-            lessons[path] = Lesson(str(corpus.truth[path]), path.name, answer.features)
-        progress(next(steps), total)
-    models = [recipe.method.fit([lessons[path] for path in draw if path in lessons]) for draw in draws]
-    answers = work.classify_all(pool, work.Snapshot(recipe.ocr, models), map(as_input, corpus.truth))
-    taught, outcomes, failures = [set(draw) for draw in draws], [], []
-    for (path, truth), results in zip(corpus.truth.items(), answers, strict=True):
-        for result, draw in zip(results, taught, strict=True):
-            if path not in draw:
-                outcomes.append(Outcome(truth, result.best, result.status is Status.ACCEPTED))
-        if results[0].status is Status.ERROR:
-            failures.append(results[0])
-        progress(next(steps), total)
-    return Evaluation(score(outcomes), tuple(failures))
+def _able(stream: bool) -> list[str]:
+    return [name for name in METHODS if not stream or isinstance(method_named(name), Incremental)]

@@ -1,15 +1,30 @@
 """The rates by which a sorter is judged."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
+
+from docsort.results import Result, Status
 
 
 class Outcome(NamedTuple):
+    file: Path
     truth: str | None  # None for a type that was never taught.
-    best: str | None
-    accepted: bool
+    result: Result
+
+    @classmethod
+    def of(cls, file: Path, truth: str | None, result: Result) -> "Outcome":
+        return cls(file, truth, replace(result, path=str(file), candidates=()))
+
+    @property
+    def best(self) -> str | None:
+        return self.result.best
+
+    @property
+    def accepted(self) -> bool:
+        return self.result.status is Status.ACCEPTED
 
 
 @dataclass(frozen=True)
@@ -18,6 +33,10 @@ class TypeScores:
     precision: float
     automation: float
     tested: int
+
+    @property
+    def f1(self) -> float:
+        return _rate(2 * self.recall * self.precision, self.recall + self.precision)
 
 
 @dataclass(frozen=True)
@@ -34,6 +53,7 @@ class Scores:
     known_tested: int
     unknown_tested: int
     per_type: dict[str, TypeScores]
+    asked: float | None = None  # In a stream.
 
 
 def score(outcomes: Sequence[Outcome]) -> Scores:
@@ -62,5 +82,47 @@ def score(outcomes: Sequence[Outcome]) -> Scores:
     )
 
 
-def _rate(part: float, whole: int) -> float:
+def score_streams(streams: Sequence[Sequence[Outcome]]) -> Scores:
+    """Recall and precision are of accepted documents, over the last third of each stream's known ones."""
+    whole = score([outcome for stream in streams for outcome in stream])
+    known = [[outcome for outcome in stream if outcome.truth is not None] for stream in streams]
+    late = [outcome for stream in known for outcome in stream[2 * len(stream) // 3 :]]
+    # A document that is not accepted names no type.
+    answered = score([each._replace(result=replace(each.result, best=each.result.type)) for each in late])
+    accepted = [outcome for outcome in late if outcome.accepted]
+    return replace(
+        whole,
+        recall=answered.recall,
+        precision=_rate(sum(outcome.best == outcome.truth for outcome in accepted), len(accepted)),
+        per_type=answered.per_type,
+        asked=_rate(sum(not outcome.accepted for stream in known for outcome in stream), whole.known_tested),
+    )
+
+
+def headline(scores: Scores) -> dict[str, str]:
+    """The rates that sum up this kind of evaluation, each with the words that follow it."""
+    meanings = {
+        "accuracy": "of known documents have the right likeliest type",
+        "automation": "of known documents are filed rightly with no person",
+    }
+    if scores.asked is not None:
+        meanings = {
+            "asked": "of known documents need a person, from an empty model on",
+            "recall": "of known documents in the last third are filed rightly",
+            "precision": "of those filed in the last third are right",
+        }
+    unknown = {"unknown_filed": "of unknown documents are filed"} if scores.unknown_tested else {}
+    return meanings | {"misfiled": "of filed documents are under a wrong type"} | unknown
+
+
+def served_best(scores: Mapping[str, Scores]) -> dict[str, list[str]]:
+    """For each type, the methods with its highest F1: the harmonic mean of recall and precision."""
+    best = {}
+    for type in next(iter(scores.values())).per_type:
+        f1 = {method: round(own.per_type[type].f1, 9) for method, own in scores.items()}
+        best[type] = [method for method in f1 if f1[method] == max(f1.values()) > 0]
+    return best
+
+
+def _rate(part: float, whole: float) -> float:
     return part / whole if whole else 0.0

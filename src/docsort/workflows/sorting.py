@@ -25,7 +25,7 @@ class Filed:
 def files_to_sort(sorter: Sorter, paths: StrPath | Iterable[StrPath], into: Path) -> list[Path]:
     """Leaves out the model and what has been filed, even where the output lies among the input."""
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return list(find_files(map(Path, named), [sorter.folder, into, *output_folders(into, sorter.types())]))
+    return list(find_files(map(Path, named), [sorter.folder, into, *output_folders(into, _types(sorter))]))
 
 
 def sort_files(
@@ -43,13 +43,17 @@ def sort_files(
 def file_each(sorter: Sorter, files: list[Path], into: Path, move: bool, dry_run: bool) -> Iterator[Filed]:
     if into.exists() and not into.is_dir():
         raise UsageError(f"{into}: is a file. Name a folder to sort into.")
-    filer = Filer(into, sorter.types(), move, dry_run)
+    filer = Filer(into, _types(sorter), move, dry_run)
     for file, result in zip(files, sorter.classify_many(files), strict=True):
         try:
             yield _noting_earlier_filing(result, filer.file(file, result))
         except DocumentError as error:
             unfiled = replace(failure(error), path=result.path, pages=result.pages)
             yield Filed(result if result.status is Status.ERROR else unfiled, None)
+
+
+def _types(sorter: Sorter) -> set[str]:
+    return {*sorter.types(), *sorter.described_types()}
 
 
 def _noting_earlier_filing(result: Result, destination: Path) -> Filed:

@@ -1,0 +1,73 @@
+"""Dempster's rule on two sources: what a method has learned, and what the rules find."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from docsort.evidence import Weights
+from docsort.methods import Opinion
+from docsort.results import Candidate, Status
+from docsort.rules.deciding import Findings
+
+CONSULTED = 2  # The likeliest rivals, whose examples are measured. Each example costs a page of reading.
+NEGLIGIBLE = 1e-12
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """The hypotheses are the learned types, the types that only rules describe, and None for "new to me"."""
+
+    findings: Findings
+    opinion: Opinion
+    learned: Collection[str]
+    shows: Callable[[str, frozenset[str]], bool]  # Whether some example of a type has all these too.
+
+    def shares(self, type: str, rival: str) -> bool:
+        """Rules say nothing of a type that they leave out, so its examples tell if it meets the rival's."""
+        marks = self.findings.shown(rival)
+        if type in self.findings.types or not self.shows(type, marks):
+            return False
+        # Marks that the rival's own examples lack are not shared. They are given to the wrong type.
+        return rival not in self.learned or not self.findings.identifying(marks) or self.shows(rival, marks)
+
+    @cached_property
+    def against(self) -> dict[str | None, float]:
+        """The weight of the rules against each hypothesis."""
+        findings, matched = self.findings, self.findings.matched
+        marks = frozenset[str]().union(*map(findings.shown, matched))
+        others = sorted(set(self.learned).difference(matched), key=lambda type: (-self._prior(type), type))
+        rivals = others[:CONSULTED] if matched and self.opinion.result.status is not Status.UNKNOWN else []
+        # Where a type has examples, marks that any page may bear are no sign that a page is of that type.
+        telling = any(type not in self.learned for type in matched) or (
+            findings.identifying(marks) and not any(self.shows(rival, marks) for rival in rivals)
+        )
+        weights: dict[str | None, float] = dict.fromkeys(
+            [*self.learned, None], findings.weight(marks) * telling
+        )
+        for rival in rivals:
+            weights[rival] = (
+                0.0 if any(self.shares(rival, type) for type in matched) else findings.weight(marks)
+            )
+        return weights | {type: findings.against(type) for type in findings.types}
+
+    @cached_property
+    def ranking(self) -> dict[str, tuple[float, Candidate]]:
+        """Each type's chance on both sources, the likeliest first."""
+        learned = np.log([self._prior(type) for type in self.against])
+        rules = np.array(list(self.against.values()))
+        # Only differences count. Without what they all share, no weight is too large for a float.
+        total = learned - rules
+        beliefs = Weights.signed(total - total.max()).beliefs()
+        rows = zip(self.against, beliefs.probability, beliefs.belief, beliefs.plausibility, strict=True)
+        found = {
+            type: (float(chance), Candidate(type, round(float(belief), 4), round(float(plausibility), 4)))
+            for type, chance, belief, plausibility in rows
+            if type is not None
+        }
+        return dict(sorted(found.items(), key=lambda item: (-item[1][0], item[0])))
+
+    def _prior(self, type: str | None) -> float:
+        """To a method, a type without examples is as likely as any new one."""
+        return max(self.opinion.chances.get(type if type in self.learned else None, 0.0), NEGLIGIBLE)

@@ -1,0 +1,64 @@
+"""A model's rules at work, on the document in hand and, where they must, on the examples."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from docsort.errors import DocumentError, RuleError
+from docsort.evidence import Base
+from docsort.methods import Opinion
+from docsort.results import Evidence, Explanation, Measurement
+from docsort.rules.deciding import PRESENT, Findings, used
+from docsort.rules.file import RuleFile
+from docsort.rules.joining import join
+from docsort.rules.subject import Subject
+from docsort.rules.weighing import Weighing
+from docsort.sorter.jobs import opened
+from docsort.sorter.sources import Input
+
+EXAMPLES = 5  # Of a type, that are measured to learn whether it shares another's characteristics.
+
+
+class Referee:
+    subject = Subject  # So that a worker imports it only with a model that has rules.
+
+    def __init__(self, rules: RuleFile, examples: Mapping[str, Sequence[Input]], ocr: str) -> None:
+        spellings = {type.casefold(): type for type in examples}
+        for type in rules.has.keys() - examples.keys():
+            if taught := spellings.get(type.casefold()):
+                raise RuleError(
+                    f"{rules.path}: types.{type}: the model spells it otherwise. Did you mean {taught!r}?"
+                )
+        self._rules, self._base, self._ocr = rules.prepared(used(rules)), Base(rules.has, rules.may), ocr
+        self._examples = {type: own[:EXAMPLES] for type, own in examples.items()}
+        self._seen: dict[tuple[Input, frozenset[str]], bool] = {}
+
+    def joined(self, subject: Subject, opinion: Opinion, found: Explanation | None) -> Explanation:
+        """The answer of both sources. Given the method's explanation, it adds the rules' part."""
+        measured = {
+            name: subject.measure(name, self._rules.characteristics[name]) for name in used(self._rules)
+        }
+        findings = Findings(self._rules, self._base, {name: each.value for name, each in measured.items()})
+        both = Weighing(findings, opinion, self._examples.keys(), self._shows)
+        result = join(both)
+        if found is None:
+            return Explanation(result)
+        types: Iterable[str | None] = [*(each.type for each in result.candidates), None]
+        weights = (Evidence("rules", type, round(0.0 - both.against[type], 2)) for type in types)
+        values = (
+            Measurement(name, each.value, each.note, findings.effect(name)) for name, each in measured.items()
+        )
+        return replace(found, result=result, evidence=(*found.evidence, *weights), rules=tuple(values))
+
+    def _shows(self, type: str, names: frozenset[str]) -> bool:
+        return any(self._has(example, names) for example in self._examples.get(type, ()))
+
+    def _has(self, example: Input, names: frozenset[str]) -> bool:
+        if (example, names) not in self._seen:
+            self._seen[example, names] = False
+            # An example that was forgotten meanwhile is not the fault of the document in hand.
+            with suppress(DocumentError), opened(example, self._ocr) as document:
+                subject, described = Subject(document), self._rules.characteristics
+                values = (subject.measure(name, described[name]).value for name in sorted(names))
+                self._seen[example, names] = all(value >= PRESENT for value in values)
+        return self._seen[example, names]
