@@ -10,17 +10,15 @@ import numpy as np
 from docsort.evidence.weights import Vector
 from docsort.features.pages import PageFeatures
 from docsort.methods.a2ing.gas import Gas
-from docsort.methods.a2ing.vocabulary import Vocabulary, terms_in
+from docsort.methods.a2ing.vocabulary import MIN_SAMPLES, Vocabulary, terms_in
 from docsort.methods.a2ing.vote import Vote, vote
 
 
 class Classifier(ABC):
     source: ClassVar[str]
-    reach: ClassVar[
-        float
-    ]  # How far from a neuron a page is as likely to be of a new type as of the neuron's.
 
-    def __init__(self) -> None:
+    def __init__(self, reach: float) -> None:
+        self._reach = reach
         self.gases: dict[str, Gas] = {}
 
     @abstractmethod
@@ -28,7 +26,7 @@ class Classifier(ABC):
         """Of length 1, or 0 when the page has nothing to go by."""
 
     def vote(self, page: PageFeatures) -> Vote:
-        return vote(self.gases, self.vector(page), self.reach)
+        return vote(self.gases, self.vector(page), self._reach)
 
     def note(self, name: str, page: PageFeatures) -> None:  # noqa: B027
         """Called for every page whose type is named or accepted, before any `learn`."""
@@ -45,7 +43,6 @@ class Classifier(ABC):
 
 class ShapeClassifier(Classifier):
     source = "shape"
-    reach = 0.08
 
     def vector(self, page: PageFeatures) -> Vector:
         # Without the root, a logo or a barcode outweighs the rest of the page.
@@ -54,10 +51,9 @@ class ShapeClassifier(Classifier):
 
 class TextClassifier(Classifier):
     source = "text"
-    reach = 0.7
 
-    def __init__(self, fixed: Iterable[str] | None = None) -> None:
-        super().__init__()
+    def __init__(self, reach: float, fixed: Iterable[str] | None = None) -> None:
+        super().__init__(reach)
         self.vocabulary = Vocabulary(fixed)
 
     def vector(self, page: PageFeatures) -> Vector:
@@ -78,11 +74,17 @@ class TextClassifier(Classifier):
         super().learn(name, page)
 
     def fit(self, examples: Sequence[tuple[str, PageFeatures]]) -> None:
-        """Count the terms, replay to grow the vocabulary, and replay again for neurons that span it all."""
+        """Replays them once to grow the vocabulary, and again for neurons that span all of it."""
+        by_type: dict[str, list[PageFeatures]] = {}
         for name, page in examples:
-            self.note(name, page)
-        super().fit(examples)
-        self.gases.clear()
+            by_type.setdefault(name, []).append(page)
+        for name, pages in by_type.items():
+            # No more samples will come, so a type that has too few has them counted again.
+            for page in pages * math.ceil(MIN_SAMPLES / len(pages)):
+                self.note(name, page)
+            for page in pages:
+                self.learn(name, page)
+            self.gases.clear()
         for name, page in examples:
             super().learn(name, page)
 

@@ -8,7 +8,7 @@ import numpy as np
 from docsort.evidence.weights import Vector
 
 NEIGHBOUR_RATE = 0.01  # Of the winner's, as published.
-MAX_NEURONS = 40  # No type of the corpora gets this many. It bounds the cost of a long stream.
+MAX_NEURONS = 40  # A type's. Streams of the corpora never reach it; it bounds the cost of a longer one.
 
 
 @dataclass(eq=False)
@@ -39,7 +39,8 @@ class Gas:
         """The mean distance to its own points and its neighbours', or else half way to the nearest neuron."""
         count = neuron.count + sum(other.count for other in neuron.ages)
         if not count:
-            return float(np.sort(self.distances(neuron.vector))[1] / 2)
+            # The nearest of all is the neuron itself, which leaves 0 for one that is alone.
+            return float(np.sort(self.distances(neuron.vector))[:2].max() / 2)
         beside = sum(other.count * other.distance(neuron.vector) for other in neuron.ages)
         return (neuron.spread + beside) / count
 

@@ -11,6 +11,12 @@ from docsort.methods.a2ing.learner import LearningPanel, Panel
 from docsort.methods.protocol import Lesson, Model
 from docsort.methods.untaught import Untaught
 
+# The furthest that a neuron reaches, between vectors of length 1. Each is about the largest that kept
+# strangers and look-alikes out on shops, expenses and forms, drawn with other seeds than the benchmarks'.
+TEXT_REACH = 0.76
+SHAPE_REACH = 0.1
+TEACHING_SHAPE_REACH = 0.08  # Beside the text classifier, which would learn its mistakes and repeat them.
+
 
 @dataclass(frozen=True)
 class A2ingMethod:
@@ -40,5 +46,7 @@ class A2ingMethod:
         return Panel(classifiers)
 
     def _classifiers(self) -> list[Classifier]:
-        shape: list[Classifier] = [ShapeClassifier()] if self.shape else []
-        return [*shape, TextClassifier(self.fixed_vocabulary)] if self.text else shape
+        if not self.text:
+            return [ShapeClassifier(SHAPE_REACH)]
+        text = TextClassifier(TEXT_REACH, self.fixed_vocabulary)
+        return [ShapeClassifier(TEACHING_SHAPE_REACH), text] if self.shape else [text]

@@ -9,8 +9,11 @@ import regex
 
 from docsort.evidence.weights import Vector
 
-MIN_SAMPLES = 1
-MAX_TERMS = 40
+# The paper gives neither. Of 1 to 3 samples and 20 to 250 terms, fewer terms let look-alike forms pass for
+# each other, and more fill the vector with what was bought, so that receipts are rejected.
+MIN_SAMPLES = 2
+MAX_TERMS = 45
+MIN_PRESENT = 5  # Unrelated pages often share fewer terms, and would then have the same vector.
 
 # Scripts that leave no space between words give pairs of characters.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -18,7 +21,7 @@ _TERM = regex.compile(rf"{_UNSPACED}{{1,2}}|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED
 
 
 def terms_in(lines: Iterable[str]) -> list[str]:
-    """Each once, in the order of the lines."""
+    """Each once, in the order of the lines. A term's frequency is so the number of pages that have it."""
     return list(dict.fromkeys(_TERM.findall(unicodedata.normalize("NFKC", " ".join(lines)).lower())))
 
 
@@ -38,20 +41,21 @@ class Vocabulary:
         return not self._grows or self._samples[name] >= MIN_SAMPLES
 
     def grow(self, name: str) -> None:
-        """By the type's most frequent term that is not yet in, with those that are as frequent."""
+        """By the type's most frequent term that is not yet in, with its ties, in the order first seen."""
         if not (self._grows and self.covers(name)):
             return
         new = [pair for pair in self._frequencies[name].most_common() if pair[0] not in self.terms]
         for term, frequency in new[: MAX_TERMS - self._added[name]]:
-            if frequency == new[0][1] and frequency >= MIN_SAMPLES:
+            if frequency == new[0][1]:
                 self.terms[term] = len(self.terms)
                 self._added[name] += 1
 
     def vector(self, terms: Iterable[str]) -> Vector:
-        """Which terms are present, at length 1 unless none is."""
+        """Which terms are present, at length 1. All 0 when too few are."""
         vector = np.zeros(len(self.terms))
         vector[[self.terms[term] for term in terms if term in self.terms]] = 1
-        return vector / max(float(np.linalg.norm(vector)), 1)
+        present = float(vector.sum())
+        return vector * (present**-0.5 if present >= MIN_PRESENT else 0)
 
     def usual(self, name: str) -> list[str]:
         """The terms of the vector that most of the type's documents have, the most frequent first."""

@@ -8,15 +8,20 @@ from docsort.evidence.weights import Vector
 from docsort.methods.a2ing.gas import Gas
 from docsort.results import Status
 
+# The published criterion could not be checked. These three were set first, and the reaches fitted to them.
 VOTERS = 3
-SHARPNESS = 10
-MIN_MARGIN = 0.5
+SHARPNESS = 10  # A vote falls with this power of the distance.
+MIN_MARGIN = 0.5  # Between the two largest shares of the vote. A lone rival is outvoted three to one.
+# A neuron reaches this share of its classifier's reach, and further by this share of its AING threshold, so
+# that a type whose pages hardly vary turns look-alikes away. From a grid on shops, expenses and forms.
+LEAST_REACH = 0.6
+STRETCH = 0.8
 CLOSEST = 0.2  # Of the reach. A copy of an example would otherwise have an infinite vote.
 
 
 @dataclass(frozen=True)
 class Vote:
-    chances: dict[str | None, float]  # None is "new to me". Types come nearest first.
+    chances: dict[str | None, float]  # None is "new to me". Types come nearest first, which breaks ties.
 
     @property
     def best(self) -> str | None:
@@ -35,13 +40,18 @@ class Vote:
 
 
 def vote(gases: Mapping[str, Gas], point: Vector, reach: float) -> Vote:
-    """A neuron at the distance `reach` has one vote, and so has "new to me"."""
-    neurons = [(distance, name) for name, gas in gases.items() for distance in gas.distances(point).tolist()]
-    neurons.sort(key=lambda neuron: neuron[0])
-    votes: dict[str | None, float] = dict.fromkeys([*(name for _, name in neurons), *gases], 0.0)
+    """A neuron at the edge of its own reach, which is `reach` at most, has one vote. So has "new to me"."""
+    neurons = [
+        (distance, name, neuron)
+        for name, gas in gases.items()
+        for distance, neuron in zip(gas.distances(point).tolist(), gas.neurons, strict=True)
+    ]
+    neurons.sort(key=lambda each: each[0])
+    votes: dict[str | None, float] = dict.fromkeys([*(name for _, name, _ in neurons), *gases], 0.0)
     votes[None] = 1.0
-    for distance, name in neurons[:VOTERS]:
-        votes[name] += max(distance / reach, CLOSEST) ** -SHARPNESS
+    for distance, name, neuron in neurons[:VOTERS] if point.any() else ():
+        own = min(reach, LEAST_REACH * reach + STRETCH * gases[name].threshold(neuron))
+        votes[name] += max(distance / own, CLOSEST) ** -SHARPNESS
     total = sum(votes.values())
     return Vote({name: each / total for name, each in votes.items()})
 
