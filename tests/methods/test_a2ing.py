@@ -257,8 +257,8 @@ def test_a_method_takes_only_what_it_uses():
 def test_an_explanation_weighs_each_source_and_marks_the_words():
     method = METHODS["a2ing"]
     lines = ["Head1, street1 and town1", "phone1 Total"]
-    found = method.fit(lessons(method, [1, 2])).explain([page(1, looks=7, lines=lines)])
+    found = method.fit(lessons(method, [1, 2])).explain([page(1, lines=lines)])
     supported = {(each.source, each.type) for each in found.evidence if each.weight > 0}
-    assert (len(found.evidence), supported) == (6, {("shape", None), ("text", "type1")})
+    assert (len(found.evidence), supported) == (6, {("shape", "type1"), ("text", None)})
     assert [line.telling for line in found.lines] == [("Head1,", "street1", "town1"), ("phone1", "Total")]
     assert (len(found.found), found.missing) == (5, ("bank1",))

@@ -12,7 +12,7 @@ from docsort.evidence.weights import Vector
 # The paper gives neither. Of 1 to 3 samples and 20 to 250 terms, fewer terms let look-alike forms pass for
 # each other, and more fill the vector with what was bought, so that receipts are rejected.
 MIN_SAMPLES = 2
-MAX_TERMS = 45
+MAX_TERMS = 60
 MIN_PRESENT = 5  # Unrelated pages often share fewer terms, and would then have the same vector.
 
 # Scripts that leave no space between words give pairs of characters.

@@ -12,10 +12,10 @@ from docsort.results import Status
 VOTERS = 3
 SHARPNESS = 10  # A vote falls with this power of the distance.
 MIN_MARGIN = 0.5  # Between the two largest shares of the vote. A lone rival is outvoted three to one.
-# A neuron reaches this share of its classifier's reach, and further by this share of its AING threshold, so
+# A neuron reaches this share of its classifier's reach, and further by this many AING thresholds, so
 # that a type whose pages hardly vary turns look-alikes away. From a grid on shops, expenses and forms.
-LEAST_REACH = 0.6
-STRETCH = 0.8
+LEAST_REACH = 0.4
+STRETCH = 1.2
 CLOSEST = 0.2  # Of the reach. A copy of an example would otherwise have an infinite vote.
 
 
