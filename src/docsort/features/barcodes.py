@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from docsort.reading.raster import Raster
+import numpy as np
 
-# By users' names, zxing-cpp's.
+if TYPE_CHECKING:
+    from docsort.ocr.runtime import Pixels
+    from docsort.reading.raster import Points, Raster, Region
+
+SMOOTHING = 0.8  # Pixels. On receipts it reads more codes than enlarging or another threshold does.
+
+# From the names in a rule file to zxing-cpp's.
 FORMATS = {
     "any": "any",
     "qr": "QRCode",
@@ -31,20 +37,28 @@ FORMATS = {
 
 @dataclass(frozen=True)
 class Code:
-    formats: frozenset[str]
+    formats: frozenset[str]  # Its own, its family's and "any".
     label: str
     value: str
-    centre: tuple[float, float]
+    centre: Points
 
 
-def barcodes(raster: Raster) -> list[Code]:
+def barcodes(raster: Raster, area: Region) -> list[Code]:
+    """On the page as it is, and in the area straightened and smoothed, which mends ragged thermal print."""
+    import cv2
+
+    size = max(1, round(area.width)), max(1, round(area.height))
+    smooth = np.asarray(cv2.GaussianBlur(raster.cut(area, *size), (0, 0), SMOOTHING), np.uint8)
+    return [*_read(raster.reduced(1)[0], raster.whole), *_read(smooth, area)]
+
+
+def _read(pixels: Pixels, area: Region) -> Iterator[Code]:
     import zxingcpp
 
-    codes = []
-    for found in zxingcpp.read_barcodes(raster.reduced(1)[0], text_mode=zxingcpp.TextMode.Plain):
+    for found in zxingcpp.read_barcodes(pixels, text_mode=zxingcpp.TextMode.Plain):
         one, other = found.position.top_left, found.position.bottom_right
-        formats = frozenset({"any", found.format.name, found.symbology.name})
-        codes.append(
-            Code(formats, str(found.format), found.text, ((one.x + other.x) / 2, (one.y + other.y) / 2))
-        )
-    return codes
+        centre = np.array([one.x + other.x, one.y + other.y]) / 2 / pixels.shape[::-1]
+        formats = {"any", found.format.name, found.symbology.name}
+        if found.format.name == "EAN13" and found.text.startswith("0"):  # The two have the same bars.
+            formats.add("UPCA")
+        yield Code(frozenset(formats), str(found.format), found.text, area.to_page(centre))

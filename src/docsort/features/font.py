@@ -1,19 +1,25 @@
 """The size of a page's body text, measured from its letters."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from docsort.reading.raster import Raster, Region
+from docsort.reading.raster import Points, Raster, Region
 
-CROP_HEIGHT = 96
-SAMPLE = 24  # Lines. More change the result by under a hundredth.
-# The height of capitals and tall letters in ems: Times has 0.68, Helvetica 0.72, Courier 0.61, Verdana 0.76.
-TALL = 0.705
-TALL_RANGE = (0.57, 0.78)
-PITCH = 0.6  # Ems from letter to letter in Courier and most other fonts of fixed width.
-REGULAR = 0.75  # How well letters keep to a grid. Fixed-width fonts give over 0.85, and others under 0.65.
+CROP_HEIGHT = 96  # Enlarged, so that a letter's height is found to a fraction of a pixel.
+SAMPLE = 24  # Lines at most. Each takes a few milliseconds.
+# The height of capitals and tall letters, in ems. Times measures 0.68, Helvetica 0.73 and DejaVu 0.76.
+TALL = 0.716
+# Courier's letters are only 0.55 to 0.62 high, but it gives itself away by its even pitch.
+SHORTEST, PITCH = 0.53, 0.6
+REGULAR = 0.8  # How well letters keep to a grid: 1 for a typewriter, and about 0.3 for proportional prose.
+
+
+class _Line(NamedTuple):
+    tall: float
+    centres: Points  # Of its letters, along the line.
 
 
 def em_pixels(raster: Raster, lines: Sequence[Region]) -> float | None:
@@ -24,26 +30,27 @@ def em_pixels(raster: Raster, lines: Sequence[Region]) -> float | None:
     ordered = sorted(lines, key=lambda line: line.height)
     reach = np.cumsum([line.length for line in ordered])
     picks = np.searchsorted(reach, (np.arange(SAMPLE) + 0.5) / SAMPLE * reach[-1]).tolist()
-    measured = {index: _em(raster, ordered[index]) for index in set(picks)}
-    sizes = [size for index in picks if (size := measured[index])]
-    return float(np.quantile(sizes, 0.5, method="lower")) if sizes else None
+    measured = {index: _measured(raster, ordered[index]) for index in set(picks)}
+    sample = [line for index in picks if (line := measured[index])]
+    if not sample:
+        return None
+    tall = float(np.quantile([line.tall for line in sample], 0.5, method="lower"))
+    body = [line.centres for line in sample if abs(line.tall / tall - 1) < 0.1]
+    ems = np.geomspace(tall / TALL, tall / SHORTEST, 200)
+    fits = sum(np.abs(np.exp(2j * np.pi * row / (PITCH * ems[:, None])).sum(axis=1)) for row in body)
+    regular = max(map(len, body)) >= 8 and np.max(fits) >= REGULAR * sum(map(len, body))
+    return float(ems[np.argmax(fits) if regular else 0])
 
 
-def _em(raster: Raster, line: Region) -> float | None:
+def _measured(raster: Raster, line: Region) -> _Line | None:
     crop = raster.cut(line, max(1, round(CROP_HEIGHT * line.length)), CROP_HEIGHT)
     _, ink = cv2.threshold(crop, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
-    left, top, width, height, _ = cv2.connectedComponentsWithStats(ink)[2][1:].T
-    letters = (top < CROP_HEIGHT * 0.55) & (top + height > CROP_HEIGHT * 0.5) & (height > CROP_HEIGHT * 0.15)
-    letters &= height < CROP_HEIGHT
-    if np.count_nonzero(letters) < 3:
+    left, top, width, height, _ = cv2.connectedComponentsWithStats(ink)[2][1:].T / CROP_HEIGHT
+    # Letters cross the middle of the line. Specks, rules and pieces of the neighbouring lines do not.
+    letters = (top < 0.55) & (top + height > 0.5) & (height > 0.15) & (height < 1)
+    if np.count_nonzero(letters) < 2:
         return None
     heights = height[letters]
     tall = float(np.median(heights[heights > 0.86 * np.quantile(heights, 0.92)]))
-    em = tall / TALL
-    # Fonts of fixed width differ more in the height of their letters than in their pitch.
-    centres = (left + width / 2)[letters]
-    pitches = tall * np.geomspace(PITCH / TALL_RANGE[1], PITCH / TALL_RANGE[0], 200)
-    regularity = np.abs(np.exp(2j * np.pi * centres / pitches[:, None]).mean(axis=1))
-    if len(centres) >= 12 and regularity.max() >= REGULAR:
-        em = pitches[regularity.argmax()] / PITCH
-    return em * line.height / CROP_HEIGHT
+    single = letters & (width < 1.3 * tall)  # Not two that touch.
+    return _Line(tall * line.height, (left + width / 2)[single] * line.height)

@@ -29,7 +29,7 @@ PAPERS: dict[str, Size] = {
 }
 SCREEN_DPI = 97  # Programs that do not know the resolution write 1, 72 or 96. Scanners start at 100.
 SAME_SHAPE = 0.015  # Half the gap between Letter and a camera's 4 by 3.
-_OFFICE = ("A4", "Letter", "Legal")
+_OFFICE = ("A4", "Letter")
 
 
 def believed(scale: Scale | None) -> Scale | None:

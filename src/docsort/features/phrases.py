@@ -14,7 +14,7 @@ WRONG, LOST = 2, 3
 PHRASE_ALLOWANCE = 1 / 3  # For each letter: one wrong in six.
 WORD_ALLOWANCE = 0.8  # The same within one word, so that "long form" cannot pass for "short form".
 WORD_LIMIT = 5  # Less than a prefix such as "de" or "un" costs.
-WORST_VALUE = 0.6  # Of a find that uses up its allowance.
+WORST_VALUE = 0.6  # Of a find that uses up its allowance, or is only a mention.
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _CAPITAL, _SMALL = r"[\p{Lu}\p{Lt}]", rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Lt}}{_UNSPACED}]]"
@@ -42,7 +42,7 @@ def find(phrase: str, text: str) -> Found:
     words = _PHRASE_WORD.findall(unicodedata.normalize("NFKC", phrase))
     text = unicodedata.normalize("NFKC", text)
     wanted, page = "".join(map(_folded, words)), _prepared(text)
-    if not partial_ratio(wanted, page.letters, score_cutoff=70):  # Only saves time.
+    if not partial_ratio(wanted, page.letters, score_cutoff=65):  # Only saves time.
         return Found(0.0, "")
     allowance = len(wanted) * PHRASE_ALLOWANCE
     cost, start, end = min(_finds(words, page, allowance), default=(None, 0, 0))
@@ -50,7 +50,10 @@ def find(phrase: str, text: str) -> Found:
         return Found(0.0, "")
     first = max(place for at, place in page.starts.items() if at <= start)
     last = min(place for at, place in page.ends.items() if at >= end)
-    return Found(1 - (1 - WORST_VALUE) * cost / allowance, " ".join(text[first:last].split()))
+    seen, value = " ".join(text[first:last].split()), 1 - (1 - WORST_VALUE) * cost / allowance
+    # Small print names other documents: "Annual Report" is a title, "in the annual report of" a mention.
+    mention = seen.islower() and not phrase.islower() and len(text) > 2 * len(seen)
+    return Found(min(value, WORST_VALUE) if mention else value, seen)
 
 
 def _finds(words: list[str], page: _Text, allowance: float) -> Iterator[tuple[int, int, int]]:
@@ -59,19 +62,15 @@ def _finds(words: list[str], page: _Text, allowance: float) -> Iterator[tuple[in
     if len(words) < 2 or len(words[0]) <= 3:
         paths = [path for path in paths if path[1] in page.starts]
     for index, word in enumerate(words):
-        letters, number = _folded(word), word[0].isnumeric()
+        letters = _folded(word)
         # A number, an initial or a short word at either end is what tells one form from the next.
-        exact = number or len(letters) <= (3 if index in (0, len(words) - 1) else 1)
+        exact = word[0].isnumeric() or len(letters) <= (3 if index in (0, len(words) - 1) else 1)
         limit = 0 if exact else int(min(WORD_ALLOWANCE * len(letters) + 0.5, WORD_LIMIT, allowance))
         cheapest: dict[tuple[int, int], int] = {}
         for spent, start, at in paths:
-            for end in range(at + len(letters) - limit // LOST, at + len(letters) + limit // LOST + 1):
-                if end > len(page.letters) or (number and not (at in page.starts and end in page.ends)):
-                    continue
-                cost = Levenshtein.distance(
-                    letters, page.letters[at:end], weights=(LOST, LOST, WRONG), score_cutoff=limit
-                )
-                if cost <= limit and spent + cost <= cheapest.get((start, end), allowance):
+            for cost, end in _readings(letters, page, at, limit):
+                apart = not word[0].isnumeric() or (at in page.starts and end in page.ends)
+                if apart and spent + cost <= cheapest.get((start, end), allowance):
                     cheapest[start, end] = spent + cost
         paths = [(cost, start, end) for (start, end), cost in cheapest.items()]
     for cost, start, end in paths:
@@ -79,6 +78,22 @@ def _finds(words: list[str], page: _Text, allowance: float) -> Iterator[tuple[in
         squeezed = sum(start < at < end for at in page.starts) < len(words) - 1
         if (start in page.starts or squeezed) and (end in page.ends or (squeezed and len(words[-1]) > 3)):
             yield cost, start, end
+
+
+def _readings(word: str, page: _Text, at: int, limit: int) -> Iterator[tuple[int, int]]:
+    """The cost and the end of each way in which the letters from here on may be this word."""
+    whole = at + len(word)
+    for end in range(whole - limit // LOST, min(whole + limit // LOST, len(page.letters)) + 1):
+        seen = page.letters[at:end]
+        cost = Levenshtein.distance(word, seen, weights=(LOST, LOST, WRONG), score_cutoff=limit)
+        if cost <= limit and not (cost and word in seen):  # More letters at either end are another word's.
+            yield cost, end
+    # A punch hole or a crease leaves a word's two ends with a gap between them.
+    if limit and page.letters.startswith(word[:2], at):
+        for lost in range(2, len(word) // 3 + 1):
+            for gap in range(2, len(word) - lost - 1):
+                if at + gap in page.starts and page.letters.startswith(word[:gap] + word[gap + lost :], at):
+                    yield lost * LOST, whole - lost
 
 
 @lru_cache(maxsize=512)

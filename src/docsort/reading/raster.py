@@ -61,6 +61,10 @@ class Raster:
         self.height, self.width = pixels.shape
         self._paper = float(np.quantile(pixels[:: 1 + self.height // 64, :: 1 + self.width // 64], 0.75))
 
+    @property
+    def whole(self) -> Region:
+        return Region(self.width / 2, self.height / 2, self.width, self.height)
+
     def reduced(self, at_most: float) -> tuple[Pixels, int]:
         """The smallest copy that is reduced by no more than this factor, and its factor."""
         level = max(0, int(math.log2(min(at_most, self.height, self.width))))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from docsort.errors import DocumentError
+from docsort.errors import DocumentError, RuleError
 from docsort.features.barcodes import FORMATS
 from docsort.rules.mistakes import mistake, quoted, suggestion
 from docsort.rules.values import WHOLE, Count, Length, Paper, Pattern, Place, Several, Span, Which, named
@@ -20,9 +21,10 @@ if TYPE_CHECKING:
 class Characteristic(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
     _source: Path
+    _folder: Path  # Absolute, because a worker may have been started elsewhere.
 
     def model_post_init(self, context: Any, /) -> None:
-        self._source = context
+        self._source, self._folder = context, context.absolute().parent
 
     @property
     def identifies(self) -> bool:
@@ -38,10 +40,12 @@ class Characteristic(BaseModel):
         return self
 
     def _existing(self, file: Path, *key: str) -> Path:
-        if not file.is_file():
-            others = (each.name for each in file.parent.glob("*.*"))
+        if not os.path.isfile(file):  # noqa: PTH113 - Path.is_file raises where access is denied.
+            others = (
+                (each.name for each in file.parent.glob("*.*")) if os.access(file.parent, os.R_OK) else ()
+            )
             hint = suggestion(file.name, others, "Give its path from the rule file's folder.")
-            raise mistake(self._source, ("characteristics", *key), f"{file} does not exist. {hint}")
+            raise mistake(self._source, ("characteristics", *key), f"{file} is missing. {hint}")
         return file
 
 
@@ -79,7 +83,7 @@ class HasLogo(InRegion):
 
     @property
     def file(self) -> Path:
-        return self._source.parent / self.logo
+        return self._folder / self.logo
 
     def prepared(self, name: str) -> Self:
         copy = self.model_copy()
@@ -140,14 +144,14 @@ class Python(InRegion):
     @property
     def file(self) -> Path | None:
         module = self.python.rpartition(":")[0]
-        return self._source.parent / module if module.endswith(".py") else None
+        return self._folder / module if module.endswith(".py") else None
 
     def prepared(self, name: str) -> Self:
         if self.file:
             self._existing(self.file, name, "python")
         return self
 
-    def mistake(self, name: str, what: str) -> Exception:
+    def mistake(self, name: str, what: str) -> RuleError:
         return mistake(self._source, ("characteristics", name, "python"), what)
 
 

@@ -1,6 +1,7 @@
 """What lies in a region of one page."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +10,12 @@ from docsort.features.barcodes import Code, barcodes
 from docsort.reading.ink import ink_points
 from docsort.reading.page import Page
 from docsort.reading.raster import Points, Region, axes
-from docsort.rules.values import Box
+from docsort.rules.values import WHOLE, Box
 
 # How much of a line, or of the region if that is smaller, the two must share. Across, it is over half, so
 # that a centred heading is in neither corner.
 SHARED = (0.6, 0.4)
+FEWEST_LINES = 3  # That make a document with a top and a bottom of its own.
 NEXT_LINE = 2.5  # In line heights: the furthest that a wrapped phrase goes on below, at double spacing.
 
 
@@ -23,15 +25,19 @@ class View:
 
     @cached_property
     def frame(self) -> Region:
-        """The upright document. Where there is no text to trim to, that is the whole page."""
-        raster, layout = self.page.raster, self.page.layout
-        if layout and layout.lines:
+        """The upright document, trimmed to its ink. A line or two, or a lone mark, is placed on its page."""
+        layout, whole = self.page.layout, self.page.raster.whole
+        if layout and len(layout.lines) >= FEWEST_LINES:
             return layout.frame
-        return Region(raster.width / 2, raster.height / 2, raster.width, raster.height)
+        # A barcode's bars pass for a line, but do not show which way is up.
+        if not layout or sum(map(str.isalnum, "".join(self.page.read_lines(layout.lines)))) < 3:
+            return whole
+        corners = whole.corners() @ axes(layout.frame.angle).T
+        return Region.around(corners.min(axis=0), corners.max(axis=0), layout.frame.angle)
 
     @cached_property
     def _barcodes(self) -> list[Code]:
-        return barcodes(self.page.raster)
+        return barcodes(self.page.raster, self.area(WHOLE))
 
     @cached_property
     def _reach(self) -> Points:
@@ -47,7 +53,7 @@ class View:
 
     def barcodes(self, box: Box) -> Iterator[Code]:
         for code in self._barcodes:
-            x, y = self.frame.to_shares(np.array(code.centre)).clip(0, 1)
+            x, y = self.frame.to_shares(code.centre).clip(0, 1)
             if box[0] <= x <= box[2] and box[1] <= y <= box[3]:
                 yield code
 
@@ -66,7 +72,8 @@ class View:
     def text(self, box: Box) -> str:
         """In reading order: a row's pieces are joined by spaces, and rows by newlines."""
         rows: list[list[Region]] = []
-        for line, _ in (placed := self._placed(box)).items():
+        placed = self._placed(box)
+        for line in placed:
             if rows and line.y - rows[-1][0].y < min(line.height, rows[-1][0].height) / 2:
                 rows[-1].append(line)
             else:
@@ -93,7 +100,7 @@ class View:
         """Each line's text by its place on the straightened page, from the top down."""
         lines = self.lines(box)
         turn = axes(self.frame.angle + (self.page.layout.direction if self.page.layout else 0))
-        places = [Region(*(turn @ (line.x, line.y)).tolist(), line.width, line.height) for line in lines]
+        places = [replace(line, x=turn[0] @ (line.x, line.y), y=turn[1] @ (line.x, line.y)) for line in lines]
         read = zip(places, self.page.read_lines(lines), strict=True)
         return {place: text for place, text in sorted(read, key=lambda pair: pair[0].y) if text}
 
