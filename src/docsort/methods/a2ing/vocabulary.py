@@ -13,7 +13,7 @@ from docsort.evidence.weights import Vector
 # each other, and more fill the vector with what was bought, so that receipts are rejected.
 MIN_SAMPLES = 2
 MAX_TERMS = 60
-MIN_PRESENT = 5  # Unrelated pages often share fewer terms, and would then have the same vector.
+MIN_PRESENT = 4  # With 3, a model of one genre accepted six times as many strangers. 5 gains little.
 
 # Scripts that leave no space between words give pairs of characters.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
