@@ -16,7 +16,7 @@ NAMED = 5  # The most names that still read well in one sentence.
 def by_score(types: Sequence[str], scores: Vector, thresholds: Thresholds) -> Ruling:
     candidates = [Ranked(name, score) for name, score in zip(types, scores.tolist(), strict=True)]
     candidates.sort(key=lambda candidate: -candidate.score)
-    leaders = {types[index] for index in np.flatnonzero(scores >= scores.max() - TOLERANCE)}
+    leaders = {types[index] for index in np.flatnonzero(scores >= scores.max() - TOLERANCE).tolist()}
     return _rule(candidates, leaders, thresholds)
 
 
@@ -35,7 +35,7 @@ def by_belief(
     candidates = [Ranked(types[index], *figures[index]) for index in order.tolist()]
     leading = most.scores(decision) >= least.scores(decision)[order[0]] - TOLERANCE
     overlapping = ~leading & (beliefs.plausibility >= least.belief[order[0]] - TOLERANCE)
-    leaders = {types[index] for index in np.flatnonzero(leading)}
+    leaders = {types[index] for index in np.flatnonzero(leading).tolist()}
     rivals = [types[index] for index in order[overlapping[order]] if decision is Decision.ABSOLUTE]
     return _rule(candidates, leaders, thresholds, rivals)
 

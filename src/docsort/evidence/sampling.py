@@ -1,12 +1,12 @@
 """Dempster's rule by sampling, for sources whose focal sets are too many to list.
 
-Drawing one set from each source and intersecting them would nearly always give the empty set. So each draw is
-made on the condition that one type survives, which has a known chance: that type's plausibility before
-normalising. A set can be reached from each of its members, so its weight is shared among them. This is Karp
-and Luby's estimator, and its error does not grow with the conflict.
+A draw takes one set from each source and intersects them. Under heavy conflict that nearly always gives the
+empty set, so each draw is then made on the condition that one type survives, whose chance is known: it is the
+type's plausibility before normalising. This is Karp and Luby's estimator, and conflict does not worsen it.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,18 @@ from docsort.evidence.beliefs import Beliefs, Vector
 from docsort.evidence.dempster import NEARLY_TOTAL
 from docsort.evidence.sources import Combined, Flags, Sources
 
+Counts = NDArray[np.intp]
+
 DRAWS = 2048  # Errors of about 0.01 in a few milliseconds, as measured by benchmarks/evidence.py.
 SIGMAS = 4.0  # The width of the bounds: a true belief falls outside about once in 15,000 times.
 LISTED = 20  # The smaller masses are mostly noise, and naming their types costs more than all the rest.
+
+
+class Sample(NamedTuple):
+    sets: Flags  # A row for each draw: the types that were left.
+    weights: Vector  # Masses, in units of the greatest plausibility before normalising.
+    survived: Counts  # For each type, the fair draws among those that leave it,
+    alone: Counts  # and how many of them left no other.
 
 
 def by_sampling(sources: Sources) -> Combined:
@@ -26,29 +35,43 @@ def by_sampling(sources: Sources) -> Combined:
     free = sources.if_present & sources.if_absent & (sources.values > 0) & (sources.values < 1)
     # Where a type's survival settles every source, one draw tells all.
     settled = ~free.any(axis=1) | (share == 0)
-    draws = np.where(settled, 1, np.ceil(DRAWS * share / share.sum())).astype(np.intp)
-    survivors = np.repeat(np.arange(len(share)), draws)
-    sets = _draw(sources, draws)
-    sizes = sets.sum(axis=1).clip(1)
-    weights = (share / draws)[survivors] / sizes
-    # No plausibility may pass 1.
-    total = max(float(weights.sum()), 1.0)
+    # Plain draws are the better kind once they leave more than one type on average.
+    if math.exp(top) * share.sum() > 1 and not settled.all():
+        sample = _plain(sources, math.exp(top))
+    else:
+        draws = np.where(settled, 1, np.ceil(DRAWS * share / share.sum())).astype(np.intp)
+        sample = _conditioned(sources, share, draws)
+    total = max(float(sample.weights.sum()), 1.0)  # No plausibility may pass 1.
     plausibility = share / total
-    alone = np.bincount(survivors, sizes == 1) / draws
-    beliefs = Beliefs(plausibility * alone, plausibility)
+    beliefs = Beliefs(plausibility * (sample.alone / sample.survived.clip(1)), plausibility)
     conflict = min(max(0.0, -math.expm1(top + math.log(total))), NEARLY_TOTAL)
-    sets, masses = _merged(sets[weights > 0], weights[weights > 0] / total)
+    sets, masses = _merged(sample)
+    masses = np.where(sets.sum(axis=1) == 1, beliefs.belief[sets.argmax(axis=1)], masses / total)
     if settled.all():
         return Combined(beliefs, conflict, sets, masses)
-    least, most = (plausibility * np.where(settled, alone, bound) for bound in _wilson(alone, draws))
+    least, most = _wilson(sample.alone, sample.survived)
     largest = np.argsort(-masses, kind="stable")[:LISTED]
-    return Combined(beliefs, conflict, sets[largest], masses[largest], (least, most))
+    bounds = plausibility * least, plausibility * most
+    return Combined(beliefs, conflict, sets[largest], masses[largest], bounds)
 
 
-def _draw(sources: Sources, draws: NDArray[np.intp]) -> Flags:
-    """A row for each draw: the types that are left."""
+def _plain(sources: Sources, unit: float) -> Sample:
+    sets = _draw(sources, np.broadcast_to(sources.values.astype(np.float32), (DRAWS, len(sources.values))))
+    sizes = sets.sum(axis=1)
+    return Sample(sets, (sizes > 0) / (DRAWS * unit), sets.sum(axis=0), sets[sizes == 1].sum(axis=0))
+
+
+def _conditioned(sources: Sources, share: Vector, draws: Counts) -> Sample:
+    survivors = np.repeat(np.arange(len(draws)), draws)
     chances = sources.if_present * sources.values / np.where(sources.allowed > 0, sources.allowed, 1)
-    chances = np.repeat(chances.astype(np.float32), draws, axis=0)
+    sets = _draw(sources, chances.astype(np.float32)[survivors])
+    sizes = sets.sum(axis=1)
+    # A set can be reached from each of its members, so they share its weight.
+    weights = (share / draws)[survivors] / sizes.clip(1)
+    return Sample(sets, weights, draws, np.bincount(survivors[sizes == 1], minlength=len(draws)))
+
+
+def _draw(sources: Sources, chances: NDArray[np.float32]) -> Flags:
     # A fixed seed gives the same values the same ruling.
     present = np.random.default_rng(0).random(chances.shape, np.float32) < chances
     # Eight draws to a byte. A matrix product would do, but its threads stall on a busy machine.
@@ -59,16 +82,16 @@ def _draw(sources: Sources, draws: NDArray[np.intp]) -> Flags:
     return np.ascontiguousarray(np.unpackbits(~excluded, axis=1, count=len(present)).T).view(bool)
 
 
-def _merged(sets: Flags, weights: Vector) -> tuple[Flags, Vector]:
+def _merged(sample: Sample) -> tuple[Flags, Vector]:
+    sets, weights = sample.sets[sample.weights > 0], sample.weights[sample.weights > 0]
     packed = np.packbits(sets, axis=1)
-    _, first, groups = np.unique(
-        packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
-    )
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
     return sets[first], np.bincount(groups, weights).astype(np.float64)
 
 
-def _wilson(rate: Vector, draws: NDArray[np.intp]) -> tuple[Vector, Vector]:
-    """The interval for a rate that stays honest when few draws, or none, came out one way."""
-    pull = SIGMAS**2 / draws
-    middle, reach = rate + pull / 2, np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    return (middle - reach) / (1 + pull), (middle + reach) / (1 + pull)
+def _wilson(hits: Counts, trials: Counts) -> tuple[Vector, Vector]:
+    """The interval for a rate that stays honest when few trials, or none, came out one way."""
+    middle = hits + SIGMAS**2 / 2
+    reach = SIGMAS * np.sqrt(hits * (trials - hits) / trials.clip(1) + SIGMAS**2 / 4)
+    return (middle - reach) / (trials + SIGMAS**2), (middle + reach) / (trials + SIGMAS**2)
