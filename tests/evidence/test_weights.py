@@ -1,12 +1,11 @@
 import math
-from collections import defaultdict
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docsort.evidence import Weights
+from docsort.evidence import Mass, Weights
 
 sources = st.integers(2, 5).flatmap(
     lambda size: st.lists(st.lists(st.floats(-8, 8), min_size=size, max_size=size), min_size=2, max_size=2)
@@ -15,30 +14,22 @@ sources = st.integers(2, 5).flatmap(
 
 def by_definition(signed):
     """Dempster's rule over explicit sets."""
-    frame = frozenset(range(len(signed[0])))
-    masses = {frame: 1.0}
+    frame = tuple("abcde"[: len(signed[0])])
+    simple = []
     for source in signed:
-        for index, weight in enumerate(source):
-            focus, support = {index} if weight > 0 else frame - {index}, -math.expm1(-abs(weight))
-            joined = defaultdict(float)
-            for members, mass in masses.items():
-                joined[members & focus] += mass * support
-                joined[members] += mass * math.exp(-abs(weight))
-            masses = joined
-    total = sum(mass for members, mass in masses.items() if members)
-    belief = [masses.get(frozenset({index}), 0) / total for index in frame]
-    return belief, [
-        sum(mass for members, mass in masses.items() if index in members) / total for index in frame
-    ]
+        for name, weight in zip(frame, source, strict=True):
+            focus = name if weight > 0 else frozenset(frame) - {name}
+            simple.append(Mass(frame, {focus: -math.expm1(-abs(weight)), frame: math.exp(-abs(weight))}))
+    return Mass.combine(*simple).beliefs()
 
 
 @settings(derandomize=True, deadline=None)
 @given(sources)
 def test_the_closed_form_is_dempsters_rule(signed):
     beliefs = (Weights.signed(signed[0]) & Weights.signed(signed[1])).beliefs()
-    belief, plausibility = by_definition(signed)
-    assert beliefs.belief == pytest.approx(belief, abs=1e-9)
-    assert beliefs.plausibility == pytest.approx(plausibility, abs=1e-9)
+    expected = by_definition(signed)
+    assert beliefs.belief == pytest.approx(expected.belief, abs=1e-9)
+    assert beliefs.plausibility == pytest.approx(expected.plausibility, abs=1e-9)
 
 
 def test_no_evidence_is_ignorance():
