@@ -1,0 +1,65 @@
+"""One bag's classifier, and the two ways in which the paper joins a pair of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from docsort.features.pages import PageFeatures
+from docsort.methods.bags.histograms import Bag, Words
+from docsort.methods.bags.svm import LINEAR, Labels, Machine, Numbers, Platt, held_out, tuned
+from docsort.ocr.runtime import Floats
+
+
+class Part:
+    def __init__(self, bag: Bag, pages: Sequence[PageFeatures], labels: Labels) -> None:
+        self.bag = bag
+        self.examples = np.array([bag.histogram(page) for page in pages])
+        setting = LINEAR if isinstance(bag, Words) else tuned(self.examples, labels)
+        scores = held_out(setting, self.examples, labels)
+        self._machine = Machine.train(setting, self.examples, labels)
+        self._platt = Platt.fit(scores, labels)
+        self.held_out = self._platt(scores)
+
+    def chances(self, histograms: Floats) -> Numbers:
+        return self._platt(self._machine.scores(histograms))
+
+
+class Fusion:
+    """From each part's chances to one set. A part on its own needs no more than this."""
+
+    def __init__(self, parts: Sequence[Part], labels: Labels) -> None:
+        pass
+
+    def __call__(self, chances: Sequence[Numbers]) -> Numbers:
+        return chances[0]
+
+
+class Borda(Fusion):
+    """A type gets a point for each rival that a part ranks below it."""
+
+    def __call__(self, chances: Sequence[Numbers]) -> Numbers:
+        points = np.sum([(each[:, :, None] > each[:, None, :]).sum(axis=2) for each in chances], axis=0)
+        mean = np.mean(chances, axis=0)
+        # Two voters often tie, and the mean settles that. Points are no probabilities, so the mean's values
+        # are dealt out in Borda's order.
+        places = np.lexsort((-mean, -points)).argsort(axis=1)
+        return np.asarray(np.take_along_axis(-np.sort(-mean), places, axis=1))
+
+
+class Stacked(Fusion):
+    """A third SVM, taught by the same examples as the parts."""
+
+    def __init__(self, parts: Sequence[Part], labels: Labels) -> None:
+        # Held-out chances teach it no better on receipts, and far worse on genres.
+        self._machine = Machine.train(
+            LINEAR, _joined([part.chances(part.examples) for part in parts]), labels
+        )
+        self._platt = Platt.fit(self._machine.scores(_joined([part.held_out for part in parts])), labels)
+
+    def __call__(self, chances: Sequence[Numbers]) -> Numbers:
+        return self._platt(self._machine.scores(_joined(chances)))
+
+
+def _joined(chances: Sequence[Numbers]) -> Floats:
+    joined = np.hstack(chances)
+    return np.asarray(joined / np.linalg.norm(joined, axis=1, keepdims=True), np.float32)

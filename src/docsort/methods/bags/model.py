@@ -1,0 +1,95 @@
+"""The methods, which differ in their bags and in how they join them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from docsort.features import pages as page_features
+from docsort.features.pages import PageFeatures
+from docsort.methods.bags import doubt, wording
+from docsort.methods.bags.fusion import Fusion, Part
+from docsort.methods.bags.histograms import Bag, VisualWords, Words
+from docsort.methods.bags.svm import Numbers
+from docsort.methods.chances import opinion
+from docsort.methods.protocol import Lesson, Model, Opinion
+from docsort.methods.untaught import Untaught
+from docsort.ocr.runtime import Floats
+from docsort.results import Evidence, Explanation, Neighbour
+
+NEAREST = 3
+
+
+@dataclass(frozen=True)
+class BagsMethod:
+    bags: tuple[type[Bag], ...]
+    fusion: type[Fusion] = Fusion
+
+    @property
+    def version(self) -> str:
+        return f"bags {page_features.VERSION} {', '.join(bag.source for bag in self.bags)}"
+
+    def extract(self, pages: Iterable[PageFeatures]) -> bytes:
+        budget = math.inf if Words in self.bags else 0
+        descriptors = ["keypoints"] if VisualWords in self.bags else []
+        return page_features.dump([(next(iter(pages)), budget)], descriptors)
+
+    def fit(self, lessons: Sequence[Lesson]) -> Model:
+        return BagsModel(self, lessons) if lessons else Untaught()
+
+
+class BagsModel:
+    def __init__(self, method: BagsMethod, lessons: Sequence[Lesson]) -> None:
+        # Content sets the order, and so the folds and the sample. Names only part copies of one file.
+        by_content = sorted(lessons, key=lambda lesson: (lesson.features, lesson.type, lesson.name))
+        places = {name: place for place, name in enumerate(dict.fromkeys(each.type for each in by_content))}
+        ordered = sorted(by_content, key=lambda lesson: places[lesson.type])
+        pages = [page_features.load(lesson.features)[0] for lesson in ordered]
+        self._types = list(places)
+        self._names = [lesson.name for lesson in ordered]
+        self._labels = np.array([places[lesson.type] for lesson in ordered])
+        self._parts = [Part(bag(pages), pages, self._labels) for bag in method.bags]
+        self._fusion = method.fusion(self._parts, self._labels)
+        self._nearness = doubt.Nearness(self._parts, self._labels)
+
+    def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        return self._opinion(*self._compare(next(iter(pages))))
+
+    def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
+        page = next(iter(pages))
+        votes, likeness = self._compare(page)
+        result, mean = self._opinion(votes, likeness).result, likeness.mean(axis=0)
+        ranked = [self._types.index(each.type) for each in result.candidates]
+        explanation = Explanation(
+            result,
+            evidence=tuple(
+                Evidence(part.bag.source, self._types[k], round(math.log(vote[0, k] * len(self._types)), 2))
+                for k in ranked
+                for part, vote in zip(self._parts, votes, strict=True)
+            ),
+            nearest=tuple(
+                Neighbour(self._names[index], self._types[self._labels[index]], round(float(mean[index]), 2))
+                for index in np.argsort(-mean, kind="stable")[:NEAREST]
+            ),
+        )
+        for part in self._parts:
+            if isinstance(part.bag, Words):
+                telling = wording.telling(part.bag, part.examples, self._labels == ranked[0])
+                return wording.with_words(explanation, page, telling)
+        return explanation
+
+    def _compare(self, page: PageFeatures) -> tuple[list[Numbers], Floats]:
+        """By each part: the chance of each type, and the likeness to each example."""
+        seen = [(part, part.bag.histogram(page)) for part in self._parts]
+        votes = [part.chances(histogram[None]) for part, histogram in seen]
+        return votes, np.array([part.examples @ histogram for part, histogram in seen])
+
+    def _opinion(self, votes: Sequence[Numbers], likeness: Floats) -> Opinion:
+        [chances], nearness = self._fusion(votes), self._nearness(likeness)
+        status, new = doubt.status(chances, nearness), doubt.novelty(nearness)
+        ranked = [self._types[k] for k in np.argsort(-chances, kind="stable")]
+        sources = [part.bag.source for part in self._parts]
+        reason = wording.reason(status, ranked, sources, torn=chances.max() < doubt.SURE)
+        known = zip(self._types, (chances * (1 - new)).tolist(), strict=True)
+        return opinion(status, dict([*known, (None, new)]), reason)
