@@ -62,6 +62,21 @@ def test_the_crop_may_have_any_size_and_be_askew_or_turned(scale, degrees):
     assert value(altered(drawn("name"), scale, degrees), page_with(drawn("name"))) > 0.9
 
 
+@pytest.mark.parametrize("scale", [0.5, 0.52, 0.54, 0.56])
+def test_a_long_name_is_found_between_the_sizes_that_are_tried(scale):
+    name = "QUILLON STATIONERY AND BOOKS"
+    crop = Image.new("L", (1000, 90), 255)
+    ImageDraw.Draw(crop).text((500, 45), name, 0, ImageFont.load_default(56), "mm", stroke_width=1)
+    assert value(crop, page_with(altered(crop, scale, 2))) > 0.9
+
+
+def test_a_logo_may_be_empty_in_the_middle():
+    crop = Image.new("L", (1000, 200), 255)
+    crop.paste(drawn("flower"), (0, 0))
+    crop.paste(drawn("badge"), (800, 0))
+    assert value(crop, page_with(altered(crop, 0.5))) > 0.9
+
+
 def test_a_logo_that_leans_by_design_is_found():
     leaning = altered(drawn("name"), degrees=9)
     assert value(leaning, page_with(leaning)) > 0.9

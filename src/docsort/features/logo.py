@@ -11,19 +11,20 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from docsort.features.logo_crop import lean, levelled, scaled, trimmed
+from docsort.features.logo_crop import inset, lean, levelled, scaled, trimmed
 from docsort.ocr.runtime import Floats, Pixels
 from docsort.reading.raster import Points, Raster, Region
 
 # Sides are square roots of areas. The search was sized for about 0.1 s a page.
 SKETCH_SIDE = 18
-SEARCH_PIXELS = 400_000  # The largest view. It sets the smallest logo: 1/35 of the area's side.
+SEARCH_PIXELS = 400_000  # The largest view. It sets the smallest logo, near 1/35 of the area's side.
 LEAST_SHARE = 1 / 70  # Of the page's side. Any smaller, and each letter O would be a ring.
 SIZE_STEP = 1.14  # Leaves the ends of a wide logo's sketch within two pixels.
 GRAIN = 2  # In grey levels. Keeps the texture of bare paper from fitting.
-PLACES = 16
+PLACES = 32  # A leaning logo in thin strokes can rank this low among chance fits in text.
+SIZE_FAVOUR = 0.06  # Small sizes have more places to fit by chance: about 15% better at a tenth the size.
 CLOSE_SIDE = 56  # Shows a logo's letters, but not the dots of a till printer.
-PLAY = 12  # How far the close view may slide, in its pixels.
+PLAY = 0.18  # Room for the close view to slide, grow and lean.
 MAX_STRETCH = 1.2  # Paper feeds unevenly, but a zero is not a ring.
 # On receipts, a logo's likeness to other prints of it is over 0.85, and to anything else under 0.65.
 # Between lie badly worn prints, and other letters in the same frame.
@@ -35,11 +36,14 @@ class Logo:
         """Raises ValueError if the picture shows nothing that could be found."""
         mark = trimmed(picture)
         self._close = scaled(mark, CLOSE_SIDE)
-        self._sketches = {0.0: _sketch(mark)}
+        self._inset = inset(self._close)
+        cut = round(self._inset * mark.shape[1] / self._close.shape[1])
+        core = np.s_[:, cut : mark.shape[1] - cut]
+        self._sketches = {0.0: _sketch(mark[core])}
         tilt = lean(mark)
         # The lean may be the scan's or the designer's, so where it moves the ends, both are tried.
         if abs(tilt) * max(self._sketches[0].shape) / 2 > 1:
-            self._sketches[tilt] = _sketch(levelled(mark, tilt))
+            self._sketches[tilt] = _sketch(levelled(mark, tilt)[core])
 
     def find(self, raster: Raster, area: Region) -> float:
         """From 0, absent, to 1, plainly there with its centre in the area."""
@@ -50,6 +54,7 @@ class Logo:
     def _places(self, raster: Raster, area: Region) -> Iterator[tuple[float, Region]]:
         rows, columns = self._sketches[0].shape
         reach = max(rows, columns)
+        whole = np.array(self._close.shape[::-1]) * columns / (self._close.shape[1] - 2 * self._inset)
         least = LEAST_SHARE * math.sqrt(raster.width * raster.height) / SKETCH_SIDE
         step = max(math.sqrt(area.width * area.height / SEARCH_PIXELS), least, 1)
         while step * reach < SIZE_STEP * max(raster.width, raster.height):
@@ -58,7 +63,10 @@ class Logo:
             around = replace(area, width=width * step, height=height * step)
             for fit, centre, angle in self._peaks(_outlined(raster.cut(around, width, height)), inner):
                 x, y = around.to_page(centre / (width, height)).tolist()
-                yield fit, Region(x, y, columns * step, rows * step, area.angle + angle)
+                yield (
+                    fit * step**SIZE_FAVOUR,
+                    Region(x, y, whole[0] * step, whole[1] * step, area.angle + angle),
+                )
             step *= SIZE_STEP
 
     def _peaks(self, view: Floats, inner: tuple[int, int]) -> Iterator[tuple[float, Points, float]]:
@@ -84,16 +92,18 @@ class Logo:
     def _look(self, raster: Raster, area: Region, place: Region) -> float:
         """The likeness of a place, once its exact size, lean and position have been fitted."""
         height, width = self._close.shape
-        wide, high = width + 2 * PLAY, height + 2 * PLAY
+        wide, high = (length + round(PLAY * (width + length)) for length in (width, height))
         around = replace(place, width=place.width * wide / width, height=place.height * high / height)
         view = raster.cut(around, wide, high)
-        warp = np.array([[1, 0, PLAY], [0, 1, PLAY]], np.float32)
+        warp = np.array([[1, 0, (wide - width) / 2], [0, 1, (high - height) / 2]], np.float32)
         stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.002
         try:
-            for blur in (9, 3):
-                cv2.findTransformECC(
-                    self._close, view, warp, cv2.MOTION_AFFINE, stop, np.ones_like(view), blur
-                )
+            # From the middle outwards, or the ends of a long name lock on to the wrong letters.
+            for cut, blur in ((self._inset, 9), (self._inset // 2, 5), (0, 3)):
+                warp[:, 2] += cut * warp[:, 0]
+                part = self._close[:, cut : width - cut]
+                cv2.findTransformECC(part, view, warp, cv2.MOTION_AFFINE, stop, np.ones_like(view), blur)
+                warp[:, 2] -= cut * warp[:, 0]
         except cv2.error:  # OpenCV's way of saying that the two have nothing in common.
             return 0.0
         most, least = np.linalg.svd(warp[:, :2], compute_uv=False)

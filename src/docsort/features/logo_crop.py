@@ -16,6 +16,7 @@ LEAST_SIDE = 14  # Below this, two letters cannot be told from two others.
 LETTER_GAP = 0.024  # Ink this close is one piece, so a cut word goes as a whole.
 MARGIN = 0.06  # Paper that is kept, since a plain shape is known by its outline.
 SPECK = 0.005  # Of the ink in the largest piece.
+CORE_LENGTH = 3  # In heights. Sought whole, names five or more heights long were often missed.
 MAX_LEAN = 12  # Degrees.
 
 
@@ -29,7 +30,7 @@ def scaled(pixels: Pixels, to_side: float) -> Pixels:
 
 
 def trimmed(picture: Pixels) -> Pixels:
-    """The logo with a narrow margin."""
+    """The logo with a narrow margin, lying on its long side."""
     _check_size(picture)
     grey = scaled(picture, min(WORKING_SIDE, side(picture)))
     smooth = cv2.GaussianBlur(grey, (3, 3), 0)
@@ -40,7 +41,15 @@ def trimmed(picture: Pixels) -> Pixels:
     margin = round(MARGIN * math.sqrt(width * height))
     mark = grey[max(0, y - margin) : y + height + margin, max(0, x - margin) : x + width + margin]
     _check_size(mark)
-    return mark
+    return mark if mark.shape[1] >= mark.shape[0] else np.rot90(mark).copy()
+
+
+def inset(mark: Pixels) -> int:
+    """The columns to leave off each end of a long logo, where a slight error in size or lean shows most."""
+    height, width = mark.shape
+    cuts = range((width - CORE_LENGTH * height) // 2, 0, -1)
+    # The middle may be the gap between a mark and a name.
+    return next((cut for cut in cuts if mark[:, cut:-cut].std() > mark.std() / 2), 0)
 
 
 def lean(mark: Pixels) -> float:
