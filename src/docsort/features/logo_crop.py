@@ -39,6 +39,10 @@ def trimmed(picture: Pixels) -> Pixels:
         raise ValueError("is blank or all one shade. Crop the logo with a little paper around it.")
     x, y, width, height = cv2.boundingRect(_own_ink(np.asarray(ink, np.uint8)))
     margin = round(MARGIN * math.sqrt(width * height))
+    # Beyond a tight crop lies paper. Beyond one that is mostly ink at its edge may lie more ink.
+    if np.concatenate([ink[0], ink[-1], ink[:, 0], ink[:, -1]]).mean() < 0.5:
+        grey = np.pad(grey, margin, constant_values=np.median(grey[ink == 0]))
+        x, y = x + margin, y + margin
     mark = grey[max(0, y - margin) : y + height + margin, max(0, x - margin) : x + width + margin]
     _check_size(mark)
     return mark if mark.shape[1] >= mark.shape[0] else np.rot90(mark).copy()
