@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +14,7 @@ from typing import NamedTuple
 import peers
 import psutil
 
+from docsort.methods import METHODS
 from docsort.workflows.corpus import Corpus
 
 LEARNED = 60  # The count of examples whose learning is timed.
@@ -44,31 +46,34 @@ def tesseract_seconds(files: list[Path], jobs: int, scratch: Path) -> float:
     return time.perf_counter() - start
 
 
-def learn(corpus: Corpus, examples: list[Path], folder: Path, jobs: int) -> Run:
+def learn(corpus: Corpus, examples: list[Path], folder: Path, *options: object) -> Run:
     for number, file in enumerate(examples):
         own = folder / "examples" / str(corpus.truth[file])
         own.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, own / str(number))
-    return docsort("learn", folder / "examples", "--model", folder / "model", "--jobs", jobs)
+    return docsort("learn", folder / "examples", "--model", folder / "model", *options)
 
 
-def measure(folder: Path, scratch: Path, jobs: int, seed: int) -> str:
+def measure(folder: Path, scratch: Path, jobs: int, seed: int, methods: list[str]) -> Iterator[str]:
     corpus = Corpus.read(folder)
     [examples] = corpus.draws(5, 1, seed)
     known = [file for file, name in corpus.truth.items() if name and file not in examples]
     unknown = [file for file, name in corpus.truth.items() if not name]
-    learning = learn(
-        corpus, [file for file, name in corpus.truth.items() if name][:LEARNED], scratch / "timed", jobs
-    )
-    learn(corpus, examples, scratch, jobs)
-    options = "--json", "--model", scratch / "model", "--jobs", jobs
-    alone, mixed = docsort("classify", *known, *options), docsort("classify", *known, *unknown, *options)
+    timed = [file for file, name in corpus.truth.items() if name][:LEARNED]
     slow, slower = (tesseract_seconds(files, jobs, scratch) for files in (known, unknown))
-    return (
-        f"| {folder.name} | {len(known)} + {len(unknown)} | {len(known) / alone.seconds:.1f} "
-        f"| {slow / alone.seconds:.1f} | {(slow + slower) / mixed.seconds:.1f} "
-        f"| {learning.seconds:.1f} | {max(mixed.megabytes + learning.megabytes):.0f} |"
-    )
+    for method in methods:
+        home, teaching = scratch / method, ("--jobs", jobs, "--method", method)
+        learning = learn(corpus, timed, home / "timed", *teaching)
+        first = docsort("classify", known[0], "--model", home / "timed/model")
+        learn(corpus, examples, home, *teaching)
+        options = "--json", "--model", home / "model", "--jobs", jobs
+        alone, mixed = docsort("classify", *known, *options), docsort("classify", *known, *unknown, *options)
+        yield (
+            f"| {folder.name} | `{method}` | {len(known) / alone.seconds:.1f} "
+            f"| {slow / alone.seconds:.1f} | {(slow + slower) / mixed.seconds:.1f} "
+            f"| {learning.seconds:.1f} | {first.seconds:.1f} "
+            f"| {max(mixed.megabytes + learning.megabytes):.0f} |"
+        )
 
 
 def long_batch(folder: Path, scratch: Path, jobs: int, count: int) -> str:
@@ -89,16 +94,19 @@ def main() -> None:
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=["default"])
     parser.add_argument("--long", type=int, metavar="N", help="also follow memory over N files")
     asked = parser.parse_args()
     notes = [f"--help: {min(docsort('--help').seconds for _ in range(3)):.2f} s"]
-    print(f"| Corpus | Files | A second | Times Tesseract | With unknown | Learn {LEARNED}, s | Worker, MB |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| Corpus | Method | A second | Times Tesseract | With unknown |", end=" ")
+    print(f"Learn {LEARNED}, s | First answer, s | Worker, MB |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|")
     for folder in asked.corpora:
         with TemporaryDirectory() as scratch:
-            print(measure(folder, Path(scratch), asked.jobs, asked.seed), flush=True)
+            for row in measure(folder, Path(scratch), asked.jobs, asked.seed, asked.methods):
+                print(row, flush=True)
             if asked.long:
-                notes.append(long_batch(folder, Path(scratch), asked.jobs, asked.long))
+                notes.append(long_batch(folder, Path(scratch, asked.methods[0]), asked.jobs, asked.long))
     print("", *notes, sep="\n")
 
 

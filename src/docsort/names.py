@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from docsort.errors import UsageError
 
@@ -30,6 +31,14 @@ def type_name(text: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise UsageError(f"The type name {name!r} holds control characters or undecodable bytes. Retype it.")
     return name
+
+
+def listed(names: Iterable[str], word: str = "and") -> str:
+    """For a sentence, in which more than five would not read well."""
+    *first, last = sorted(names)
+    if len(first) >= 5:
+        first, last = first[:4], f"{len(first) - 3} others"
+    return f"{', '.join(first)} {word} {last}" if first else last
 
 
 def folder_name(type: str) -> str:

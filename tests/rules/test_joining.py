@@ -88,6 +88,11 @@ def test_one_of_two_is_no_answer_by_itself(decide):
     assert (result.status, result.reason) == (Status.REVIEW, "By the rules it could be x or y.")
 
 
+def test_a_clear_find_outweighs_a_doubtful_one_but_not_another_clear_one(decide):
+    types = 'x = { has = ["stamp"] }\ny = { has = ["flower"] }'
+    assert [decide(types, {"stamp": 1.0, "flower": value}).type for value in (0.6, 0.9)] == ["x", None]
+
+
 def test_may_speaks_for_a_type_and_never_against_it(decide):
     types = 'x = { has = ["flower"], may = ["barcode"] }\ny = { may = ["stamp", "barcode"] }'
     assert [decide(types, values).type for values in ("flower", "flower barcode", "stamp", "")] == [

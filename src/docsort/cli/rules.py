@@ -12,6 +12,7 @@ from docsort.cli import options, output
 from docsort.cli.output import show
 from docsort.errors import UsageError
 from docsort.evidence.choices import Decision, Fusion
+from docsort.names import listed
 
 if TYPE_CHECKING:
     from docsort.workflows.trying import Attempt
@@ -24,7 +25,7 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Work with a
 @app.command("try")
 def try_(
     rules: Annotated[Path, typer.Argument(metavar="RULES.toml", readable=False)],
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", readable=False)] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", readable=False)] = None,
     scores: Annotated[
         list[str] | None,
         typer.Option("--score", metavar="NAME=VALUE", help="A value from 0 to 1, in place of measuring it."),
@@ -71,7 +72,7 @@ def _show(attempt: Attempt) -> None:
         show()
         output.show_table([["Types" + " (approximate)" * ruling.approximate, *fields], *rows])
     if ruling.masses:
-        rows = [[f"  {each.mass:.4f}", _some(each.types)] for each in ruling.masses[:SHOWN]]
+        rows = [[f"  {each.mass:.4f}", listed(each.types, "or")] for each in ruling.masses[:SHOWN]]
         show()
         output.show_table([["Masses", "on one of"], *rows], notes=True)
     show()
@@ -79,9 +80,3 @@ def _show(attempt: Attempt) -> None:
         show(f"Conflict: {ruling.conflict:.4f}")
     show(f"Decision: {ruling.type or 'none'}. {ruling.reason}")
     show(f"Filing:   {result.type or result.status}. {result.reason}")
-
-
-def _some(types: tuple[str, ...]) -> str:
-    from docsort.rules.deciding import listed
-
-    return listed(types, "or", most=6)

@@ -9,10 +9,11 @@ import numpy as np
 
 from docsort.evidence.beliefs import Vector
 from docsort.evidence.choices import Decision, Fusion, Thresholds
-from docsort.evidence.deciding import by_belief, by_score, listed
+from docsort.evidence.deciding import by_belief, by_score
 from docsort.evidence.ruling import Focal, Ruling
 from docsort.evidence.sampling import by_sampling
 from docsort.evidence.sources import Combined, Flags, Sources, exactly
+from docsort.names import listed
 
 Characteristics = Mapping[str, Collection[str]]
 

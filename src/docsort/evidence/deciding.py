@@ -8,9 +8,9 @@ import numpy as np
 from docsort.evidence.beliefs import Beliefs, Vector
 from docsort.evidence.choices import Decision, Thresholds
 from docsort.evidence.ruling import Ranked, Ruling
+from docsort.names import listed
 
 TOLERANCE = 1e-9  # Far above the rounding of thousands of products, far below any measured difference.
-NAMED = 5  # The most names that still read well in one sentence.
 
 
 def by_score(types: Sequence[str], scores: Vector, thresholds: Thresholds) -> Ruling:
@@ -74,8 +74,3 @@ def _shortfall(best: Ranked, runner_up: Ranked | None, thresholds: Thresholds) -
     if score < thresholds.min_ratio * runner_up.score:
         return f"{opening} is less than {thresholds.min_ratio:g} times {rival}."
     return None
-
-
-def listed(names: Sequence[str]) -> str:
-    shown = [*names[: NAMED - 1], f"{len(names) - NAMED + 1} others"] if len(names) > NAMED else names
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]

@@ -8,9 +8,11 @@ import math
 from collections.abc import Iterable, Mapping
 
 from docsort.evidence import Base
+from docsort.names import listed
 from docsort.rules.file import RuleFile
 
 PRESENT = 0.5
+CLEAR_LEAD = 0.3  # A form's small print may mention another's title, which then has a value of 0.6.
 TRUST = 0.99  # In one measurement. Short of 1, so that evidence which contradicts it can still be weighed.
 
 
@@ -22,8 +24,13 @@ class Findings:
         self.refused = self.ruling.type is None and not self.ruling.tied
         self.present = frozenset(name for name in used(rules) if values[name] >= PRESENT)
         whole = {type: shown for type in self.types if (shown := self.shown(type)) and not self.missing(type)}
-        # A type whose characteristics are only some of another's gives way to that one.
-        self.matched = [type for type in whole if not any(whole[type] < other for other in whole.values())]
+        # A type gives way to one that has its characteristics and more, and to one whose are much clearer.
+        clarity = {
+            type: min(values[name] for name in shown)
+            for type, shown in whole.items()
+            if not any(shown < other for other in whole.values())
+        }
+        self.matched = [type for type in clarity if clarity[type] > max(clarity.values()) - CLEAR_LEAD]
 
     @property
     def choice(self) -> str | None:
@@ -64,13 +71,6 @@ def used(rules: RuleFile) -> list[str]:
     """The characteristics that some type has or may have. No other is measured."""
     named = {name for own in (*rules.has.values(), *rules.may.values()) for name in own}
     return [name for name in rules.characteristics if name in named]
-
-
-def listed(names: Iterable[str], word: str = "and", most: int = 4) -> str:
-    *first, last = sorted(names)
-    if len(first) >= most:
-        first, last = first[: most - 1], f"{len(first) - most + 2} more"
-    return f"{', '.join(first)} {word} {last}" if first else last
 
 
 def _weight(support: float) -> float:

@@ -1,8 +1,8 @@
 """The answer when a model has rules: they may settle a method's doubt, or object to its certainty."""
 
 from docsort.methods.protocol import CANDIDATES
+from docsort.names import listed
 from docsort.results import Result, Status
-from docsort.rules.deciding import listed
 from docsort.rules.weighing import Weighing
 
 # Rules settle a doubt when the two sources give a type this chance, and the rules raise its odds by this

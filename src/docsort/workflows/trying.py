@@ -9,10 +9,11 @@ from pathlib import Path
 from docsort.errors import DocumentError, UsageError
 from docsort.evidence import Base, Ruling
 from docsort.methods.untaught import Untaught
+from docsort.names import listed
 from docsort.ocr import engine
 from docsort.reading import limits
 from docsort.results import Measurement, Result
-from docsort.rules.deciding import Findings, listed, used
+from docsort.rules.deciding import Findings, used
 from docsort.rules.file import RuleFile
 from docsort.rules.joining import join
 from docsort.rules.subject import Subject
