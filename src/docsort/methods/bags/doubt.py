@@ -1,4 +1,4 @@
-"""When not to answer. The paper always does, so this rule is docsort's own, and never changes the best type."""
+"""When not to answer. The paper always does, so this rule is our own. It never changes the best type."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,41 +8,66 @@ import numpy as np
 from docsort.methods.bags.fusion import Part
 from docsort.methods.bags.histograms import VisualWords, Words
 from docsort.methods.bags.svm import Labels, Numbers
+from docsort.methods.chances import opinion
+from docsort.methods.protocol import Opinion
 from docsort.ocr.runtime import Floats
 from docsort.results import Status
 
 
 class Bounds(NamedTuple):
-    """Of likeness to a type, as a share of what is usual among its own examples."""
+    """Of a page's likeness to a type, as a share of what is usual among that type's examples."""
 
     far: float
     near: float
-    least_usual: float  # Examples that have little in common must not let everything in.
+    least_usual: float  # Examples that have little in common must not get strangers accepted.
 
 
-BOUNDS = {Words.source: Bounds(0.55, 0.85, 0.5), VisualWords.source: Bounds(0.8, 0.95, 0.5)}
+# Chosen on shops, where `near` and SURE misfile under 1% of what is accepted and few known pages lie past
+# `far`. The least usual likeness lies between that within a genre and that within a shop.
+BOUNDS = {Words.source: Bounds(0.55, 0.85, 0.5), VisualWords.source: Bounds(0.8, 0.95, 0.65)}
 SURE = 0.9
 STEEPNESS = 5  # The chance of "new to me" is a half at `far`, and under 1% at `near`.
 
 
-class Nearness:
-    """How near a page is to each type: below 0 it is a stranger, and from 1 it is like the examples."""
+class Doubt:
+    """Accept a type that the machines are sure of, if the page is about as like its examples as they are."""
 
-    def __init__(self, parts: Sequence[Part], labels: Labels) -> None:
+    def __init__(self, types: Sequence[str], parts: Sequence[Part], labels: Labels) -> None:
+        self._types = types
+        self._sources = [part.bag.source for part in parts]
         self._starts = np.unique(labels, return_index=True)[1]
         groups = [np.split(part.examples, self._starts[1:]) for part in parts]
         usual = np.array([[_usual(group) for group in each] for each in groups])
-        far, near, least = np.array([BOUNDS[part.bag.source] for part in parts]).T
-        self._usual = np.maximum(usual, least[:, None])
         # A type of pictures is judged without words, where the method has something else to go by.
         filled = np.array([[group.any() for group in each] for each in groups])
-        self._counts = filled | ~filled.any(axis=0)
-        self._far, self._near = far @ self._counts, near @ self._counts
+        self._used = filled | ~filled.any(axis=0)
+        far, near, least = np.array([BOUNDS[source] for source in self._sources]).T
+        self._far = far @ (usual * self._used)
+        self._near = near @ (np.maximum(usual, least[:, None]) * self._used)
+        # Visual words that were all learned from one type make any print look like it.
+        self._blind = len(types) == 1 and not (Words.source in self._sources and filled[0, 0])
 
-    def __call__(self, likeness: Floats) -> Numbers:
-        """From each part's likeness of the page to each example."""
-        shares = np.maximum.reduceat(likeness, self._starts, axis=1) / self._usual
-        return np.asarray(((shares * self._counts).sum(axis=0) - self._far) / (self._near - self._far))
+    def opinion(self, chances: Numbers, likeness: Floats) -> Opinion:
+        """From the chance of each type, and each part's likeness of the page to each example."""
+        closest = (np.maximum.reduceat(likeness, self._starts, axis=1) * self._used).sum(axis=0)
+        nearness = (closest - self._far) / (self._near - self._far)
+        new = float(1 / (1 + np.exp(STEEPNESS * nearness.max())))
+        known = zip(self._types, (chances * (1 - new)).tolist(), strict=True)
+        status, reason = self._verdict(chances, nearness)
+        return opinion(status, dict([*known, (None, new)]), reason)
+
+    def _verdict(self, chances: Numbers, nearness: Numbers) -> tuple[Status, str]:
+        first, *others = np.argsort(-chances, kind="stable")
+        best = self._types[first]
+        if nearness.max() <= 0:
+            return Status.UNKNOWN, f"It is like no known type; the nearest is {best}."
+        if chances[first] < SURE:
+            return Status.REVIEW, f"It could be {best} or {self._types[others[0]]}."
+        if nearness[first] < 1:
+            return Status.REVIEW, f"It resembles {best}, but not closely enough to be sure."
+        if self._blind:
+            return Status.REVIEW, f"It resembles {best}, but visual words need a second type to be sure."
+        return Status.ACCEPTED, f"Its {' and '.join(self._sources)} match {best}."
 
 
 def _usual(examples: Floats) -> float:
@@ -52,14 +77,3 @@ def _usual(examples: Floats) -> float:
     likeness = examples @ examples.T
     np.fill_diagonal(likeness, 0)
     return float(np.median(likeness.max(axis=1)))
-
-
-def novelty(nearness: Numbers) -> float:
-    return float(1 - np.tanh(STEEPNESS * nearness.max() / 2)) / 2
-
-
-def status(chances: Numbers, nearness: Numbers) -> Status:
-    if nearness.max() < 0:
-        return Status.UNKNOWN
-    best = chances.argmax()
-    return Status.ACCEPTED if chances[best] >= SURE and nearness[best] >= 1 else Status.REVIEW

@@ -50,7 +50,7 @@ class Stacked(Fusion):
     """A third SVM, taught by the same examples as the parts."""
 
     def __init__(self, parts: Sequence[Part], labels: Labels) -> None:
-        # Held-out chances teach it no better on receipts, and far worse on genres.
+        # Held-out chances teach it about as well on receipts, and far worse on genres.
         self._machine = Machine.train(
             LINEAR, _joined([part.chances(part.examples) for part in parts]), labels
         )

@@ -65,4 +65,4 @@ Bag = Words | VisualWords
 
 def _damped(counts: Sequence[int], total: int) -> Floats:
     """Roots of shares, so that neither a page's length nor one repeated word outweighs the rest."""
-    return np.sqrt(np.array(counts, np.float32) / np.float32(max(total, 1)))
+    return np.asarray(np.sqrt(np.divide(counts, max(total, 1))), np.float32)

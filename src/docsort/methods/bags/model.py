@@ -8,11 +8,11 @@ import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
-from docsort.methods.bags import doubt, wording
+from docsort.methods.bags import wording
+from docsort.methods.bags.doubt import Doubt
 from docsort.methods.bags.fusion import Fusion, Part
 from docsort.methods.bags.histograms import Bag, VisualWords, Words
 from docsort.methods.bags.svm import Numbers
-from docsort.methods.chances import opinion
 from docsort.methods.protocol import Lesson, Model, Opinion
 from docsort.methods.untaught import Untaught
 from docsort.ocr.runtime import Floats
@@ -51,15 +51,16 @@ class BagsModel:
         self._labels = np.array([places[lesson.type] for lesson in ordered])
         self._parts = [Part(bag(pages), pages, self._labels) for bag in method.bags]
         self._fusion = method.fusion(self._parts, self._labels)
-        self._nearness = doubt.Nearness(self._parts, self._labels)
+        self._doubt = Doubt(self._types, self._parts, self._labels)
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
-        return self._opinion(*self._compare(next(iter(pages))))
+        votes, likeness = self._compare(next(iter(pages)))
+        return self._doubt.opinion(self._fusion(votes)[0], likeness)
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
         page = next(iter(pages))
         votes, likeness = self._compare(page)
-        result, mean = self._opinion(votes, likeness).result, likeness.mean(axis=0)
+        result, mean = self._doubt.opinion(self._fusion(votes)[0], likeness).result, likeness.mean(axis=0)
         ranked = [self._types.index(each.type) for each in result.candidates]
         explanation = Explanation(
             result,
@@ -84,12 +85,3 @@ class BagsModel:
         seen = [(part, part.bag.histogram(page)) for part in self._parts]
         votes = [part.chances(histogram[None]) for part, histogram in seen]
         return votes, np.array([part.examples @ histogram for part, histogram in seen])
-
-    def _opinion(self, votes: Sequence[Numbers], likeness: Floats) -> Opinion:
-        [chances], nearness = self._fusion(votes), self._nearness(likeness)
-        status, new = doubt.status(chances, nearness), doubt.novelty(nearness)
-        ranked = [self._types[k] for k in np.argsort(-chances, kind="stable")]
-        sources = [part.bag.source for part in self._parts]
-        reason = wording.reason(status, ranked, sources, torn=chances.max() < doubt.SURE)
-        known = zip(self._types, (chances * (1 - new)).tolist(), strict=True)
-        return opinion(status, dict([*known, (None, new)]), reason)

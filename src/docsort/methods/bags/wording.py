@@ -1,4 +1,4 @@
-"""Putting a decision into words."""
+"""The words that speak for a type, found or missing on a page."""
 
 import math
 from collections.abc import Sequence
@@ -10,19 +10,9 @@ from numpy.typing import NDArray
 from docsort.features.pages import PageFeatures
 from docsort.methods.bags.histograms import Words, words_in
 from docsort.ocr.runtime import Floats
-from docsort.results import Explanation, Line, Status
+from docsort.results import Explanation, Line
 
 TELLING = 0.5  # By how much more of a type's examples than of the others a word must be used.
-
-
-def reason(status: Status, ranked: Sequence[str], sources: Sequence[str], torn: bool) -> str:
-    if status is Status.ACCEPTED:
-        return f"Its {' and '.join(sources)} match {ranked[0]}."
-    if status is Status.UNKNOWN:
-        return f"It is like no known type; the nearest is {ranked[0]}."
-    if torn:
-        return f"It could be {ranked[0]} or {ranked[1]}."
-    return f"It resembles {ranked[0]}, but not closely enough to be sure."
 
 
 def telling(bag: Words, examples: Floats, own: NDArray[np.bool_]) -> list[str]:
