@@ -114,9 +114,11 @@ def _solve(kernel: Numbers, labels: Labels, cost: float) -> tuple[Numbers, Numbe
 
     count = labels.max() + 1
     weights, offsets = np.zeros((len(labels), count)), np.zeros(count)
+    # Unbalanced, the machine gives up on a type that has a look-alike, and scores every page the same.
+    machine = SVC(C=cost, kernel="precomputed", class_weight="balanced", random_state=0)
     # The checks take longer than solving problems this small.
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for label in range(count if count > 1 else 0):
-            solved = SVC(C=cost, kernel="precomputed", random_state=0).fit(kernel, labels == label)
+            solved = machine.fit(kernel, labels == label)
             weights[solved.support_, label], offsets[label] = solved.dual_coef_[0], solved.intercept_[0]
     return weights, offsets
