@@ -146,6 +146,11 @@ def test_a_lone_type_is_accepted_only_on_its_words(name, status):
     assert decide(fit(name, a="aa"), "a", "a").status == status
 
 
+def test_one_example_neither_accepts_nor_disowns_a_page_half_like_it():
+    half = page(None, None, lines=words("a", 10) + words("other", 12))
+    assert fit("bow", 1, a="aa", b="bb").decide([half]).result.status is Status.REVIEW
+
+
 def test_a_type_without_words_is_known_by_its_look():
     assert decide(fit("stacked", a="aa", b="bb", picture=(None, "p")), None, "p").type == "picture"
 

@@ -42,7 +42,8 @@ class Doubt:
         filled = np.array([[group.any() for group in each] for each in groups])
         self._used = filled | ~filled.any(axis=0)
         far, near, least = np.array([BOUNDS[source] for source in self._sources]).T
-        self._far = far @ (usual * self._used)
+        # One example says nothing of how its type varies, so it makes few pages strangers, and few sure.
+        self._far = far @ (np.where(np.bincount(labels) == 1, least[:, None], usual) * self._used)
         self._near = near @ (np.maximum(usual, least[:, None]) * self._used)
         # Visual words that were all learned from one type make any print look like it.
         self._blind = len(types) == 1 and not (Words.source in self._sources and filled[0, 0])
