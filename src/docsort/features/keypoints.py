@@ -1,34 +1,25 @@
 """SIFT descriptors of a page."""
 
-from __future__ import annotations
-
 import math
 from statistics import median
-from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 
 from docsort.ocr.runtime import Pixels
-
-if TYPE_CHECKING:
-    from docsort.reading.layout import Layout
-    from docsort.reading.raster import Raster
+from docsort.reading.ink import evened
+from docsort.reading.layout import Layout
+from docsort.reading.raster import Raster
 
 # Pixels. Ordinary print at 30% of 300 dpi, where Augereau et al. work. A file's stated dpi is often wrong.
 LINE_HEIGHT = 13
-MAX_PIXELS = (
-    1_000_000  # A little over an A4 page at that scale. It bounds the time, and sizes a bare picture.
-)
+# A little over an A4 page at that scale. It bounds the time, and sizes a bare picture.
+MAX_PIXELS = 1_000_000
 MAX_KEYPOINTS = 1000  # About 170 KB once stored.
 
 
 def keypoints(raster: Raster, layout: Layout) -> Pixels:
     """A row of 128 values for each, the largest first. There may be none."""
-    # Only workers need OpenCV.
-    import cv2
-
-    from docsort.reading.ink import evened
-
     frame = layout.frame
     scale = math.sqrt(MAX_PIXELS / (frame.width * frame.height))
     if layout.lines:

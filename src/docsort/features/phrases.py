@@ -9,6 +9,8 @@ import regex
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.fuzz import partial_ratio
 
+from docsort.features.text import UNSPACED
+
 # A lost or added letter costs more than a wrong one: it often makes another word, as "contact" of "contract".
 WRONG, LOST = 2, 3
 PHRASE_ALLOWANCE = 1 / 3  # For each letter: one wrong in six.
@@ -16,11 +18,10 @@ WORD_ALLOWANCE = 0.8  # The same within one word, so that "long form" cannot pas
 WORD_LIMIT = 5  # Less than a prefix such as "de" or "un" costs.
 WORST_VALUE = 0.6  # Of a find that uses up its allowance, or is only a mention.
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_CAPITAL, _SMALL = r"[\p{Lu}\p{Lt}]", rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Lt}}{_UNSPACED}]]"
+_CAPITAL, _SMALL = r"[\p{Lu}\p{Lt}]", rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Lt}}{UNSPACED}]]"
 # A word ends at a sign, at a digit, or before a capital, but not where a hyphen carries it to the next line.
 _WORD = regex.compile(
-    rf"(?V1)\p{{N}}+|[[{_UNSPACED}]&&\p{{L}}]\p{{M}}*|(?:{_CAPITAL}+|{_SMALL})(?:(?:-\n)?{_SMALL})*"
+    rf"(?V1)\p{{N}}+|[[{UNSPACED}]&&\p{{L}}]\p{{M}}*|(?:{_CAPITAL}+|{_SMALL})(?:(?:-\n)?{_SMALL})*"
 )
 _PHRASE_WORD = regex.compile(r"\p{N}+(?:\W+\p{N}+)*|[\p{L}\p{M}]+")
 _LOOK_ALIKE = str.maketrans("01i58\u0131\u00f8\u0142\u0111", "ollsblold")

@@ -1,18 +1,14 @@
 """The Blurred Shape Model of a page: where its ink lies, on a coarse grid."""
 
-from __future__ import annotations
-
 import math
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from docsort.ocr.runtime import Floats, Pixels
-
-if TYPE_CHECKING:
-    from docsort.reading.layout import Layout
-    from docsort.reading.raster import Raster
+from docsort.reading.ink import evened
+from docsort.reading.layout import Layout
+from docsort.reading.raster import Raster, resize
 
 GRID = 8
 POINTS = 8 * GRID  # Along a side. With an even number to a cell, none lies on a centre, at no distance.
@@ -20,10 +16,6 @@ VIEW_PIXELS = 250_000  # Small print still shows at this size, so it is not take
 
 
 def shape(raster: Raster, layout: Layout) -> Floats:
-    # These bring in OpenCV, which only workers need.
-    from docsort.reading.ink import evened
-    from docsort.reading.raster import resize
-
     frame = layout.frame
     width, height = (math.ceil(math.sqrt(VIEW_PIXELS * side)) for side in (frame.length, 1 / frame.length))
     return blurred(resize(evened(raster.cut(frame, width, height)), POINTS, POINTS))

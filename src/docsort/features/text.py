@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 GRAM = 4  # Characters. Adding 3 and 5 triples the work and gains nothing.
+# For the `regex` package: the scripts that leave no space between words.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 _WORD = re.compile(r"\w+:?|[^\w\s]")
 _DIGIT = re.compile(r"\d")

@@ -18,6 +18,13 @@ class Lesson(NamedTuple):
     features: bytes
 
 
+def by_content(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """Type by type, in an order that content alone sets: no name may move a fold, and so a threshold."""
+    ordered = sorted(lessons, key=lambda lesson: (lesson.features, lesson.type, lesson.name))
+    places = {name: place for place, name in enumerate(dict.fromkeys(each.type for each in ordered))}
+    return sorted(ordered, key=lambda lesson: places[lesson.type])
+
+
 @dataclass(frozen=True)
 class Opinion:
     """A result, with what another source of evidence needs in order to join it."""

@@ -8,6 +8,7 @@ import numpy as np
 import regex
 
 from docsort.evidence.weights import Vector
+from docsort.features.text import UNSPACED
 
 # The paper gives neither. Of 1 to 3 samples and 20 to 250 terms, fewer terms let look-alike forms pass for
 # each other, and more fill the vector with what was bought, so that receipts are rejected.
@@ -16,8 +17,7 @@ MAX_TERMS = 60
 MIN_PRESENT = 4  # With 3, a model of one genre accepted six times as many strangers. 5 gains little.
 
 # Scripts that leave no space between words give pairs of characters.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_TERM = regex.compile(rf"{_UNSPACED}{{1,2}}|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]{{3,}}", regex.V1)
+_TERM = regex.compile(rf"[{UNSPACED}]{{1,2}}|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]{{3,}}", regex.V1)
 
 
 def terms_in(lines: Iterable[str]) -> list[str]:

@@ -13,7 +13,7 @@ from docsort.methods.bags.doubt import Doubt
 from docsort.methods.bags.fusion import Fusion, Part
 from docsort.methods.bags.histograms import Bag, VisualWords, Words
 from docsort.methods.bags.svm import Numbers
-from docsort.methods.protocol import Lesson, Model, Opinion
+from docsort.methods.protocol import Lesson, Model, Opinion, by_content
 from docsort.methods.untaught import Untaught
 from docsort.ocr.runtime import Floats
 from docsort.results import Evidence, Explanation, Neighbour
@@ -41,14 +41,11 @@ class BagsMethod:
 
 class BagsModel:
     def __init__(self, method: BagsMethod, lessons: Sequence[Lesson]) -> None:
-        # Content sets the order, and so the folds and the sample. Names only part copies of one file.
-        by_content = sorted(lessons, key=lambda lesson: (lesson.features, lesson.type, lesson.name))
-        places = {name: place for place, name in enumerate(dict.fromkeys(each.type for each in by_content))}
-        ordered = sorted(by_content, key=lambda lesson: places[lesson.type])
+        ordered = by_content(lessons)
         pages = [page_features.load(lesson.features)[0] for lesson in ordered]
-        self._types = list(places)
+        self._types = list(dict.fromkeys(lesson.type for lesson in ordered))
         self._names = [lesson.name for lesson in ordered]
-        self._labels = np.array([places[lesson.type] for lesson in ordered])
+        self._labels = np.array([self._types.index(lesson.type) for lesson in ordered])
         self._parts = [Part(bag(pages), pages, self._labels) for bag in method.bags]
         self._fusion = method.fusion(self._parts, self._labels)
         self._doubt = Doubt(self._types, self._parts, self._labels)

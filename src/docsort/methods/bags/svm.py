@@ -93,9 +93,8 @@ def held_out(setting: Setting, examples: Floats, labels: Labels) -> Numbers:
 
 def tuned(examples: Floats, labels: Labels) -> Setting:
     """The RBF setting that cross-validation finds best. The examples come type by type."""
-    few = np.flatnonzero(_places(labels) < max(FOLDS, TUNING_EXAMPLES // (labels.max() + 1)))[
-        :TUNING_EXAMPLES
-    ]
+    of_each = max(FOLDS, TUNING_EXAMPLES // (labels.max() + 1))
+    few = np.flatnonzero(_places(labels) < of_each)[:TUNING_EXAMPLES]
 
     def right(setting: Setting) -> int:
         return int((held_out(setting, examples[few], labels[few]).argmax(axis=1) == labels[few]).sum())

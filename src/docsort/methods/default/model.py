@@ -12,7 +12,7 @@ from docsort.methods.default import policy, wording
 from docsort.methods.default.judging import Judgement, judge
 from docsort.methods.default.matching import Matcher, Specimen
 from docsort.methods.default.views import BUDGETS, JOINED, LATER_BUDGET, LATER_PAGES, STAGES, budgeted, view
-from docsort.methods.protocol import CANDIDATES, Learner, Lesson, Model, Opinion
+from docsort.methods.protocol import CANDIDATES, Learner, Lesson, Model, Opinion, by_content
 from docsort.methods.untaught import Untaught
 from docsort.results import Candidate, Explanation, Result, Status
 
@@ -66,10 +66,7 @@ def specimen(lesson: Lesson) -> Specimen:
 
 class DefaultModel:
     def __init__(self, lessons: Sequence[Lesson]) -> None:
-        # Content alone sets the order, and so the folds: names of files and types must not move a threshold.
-        by_content = sorted(lessons, key=lambda lesson: lesson.features)
-        places = {name: place for place, name in enumerate(dict.fromkeys(each.type for each in by_content))}
-        self._lessons = sorted(by_content, key=lambda lesson: places[lesson.type])
+        self._lessons = by_content(lessons)
         specimens = [specimen(lesson) for lesson in self._lessons]
         self._matcher = Matcher(specimens)
         self._policy = policy.calibrate(specimens)
