@@ -35,12 +35,20 @@ def watched(tmp_path):
     (tmp_path / "home").mkdir()
     (tmp_path / "a.pdf").write_bytes(draw_pdf("parking-ticket", 1))
     draw_scan("parking-ticket", 2)[0].save(tmp_path / "b.jpg")
+    (tmp_path / "rules.toml").write_text('characteristics.code.barcode = "any"\ntypes.t.has = ["code"]')
     # OpenVINO keeps quiet when it sees CI set, so the environment starts from nothing.
     environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path / "home")}
     return {"cwd": tmp_path, "env": environment, "capture_output": True}
 
 
-COMMANDS = ["learn --type t a.pdf b.jpg", "sort a.pdf b.jpg --into out", "explain b.jpg --image why.png"]
+COMMANDS = [
+    "learn --type t a.pdf b.jpg",
+    "sort a.pdf b.jpg --into out",
+    "explain b.jpg --image why.png",
+    "learn --type u a.pdf --method stacked",
+    "classify b.jpg",
+    "rules try rules.toml b.jpg",
+]
 
 
 def test_not_from_python(watched, tmp_path):

@@ -11,6 +11,7 @@ from docsort.results import Status
 from docsort.workflows.scores import Outcome
 
 MISTAKES = 12
+LABEL_WIDTH = 45
 MATRIX_TYPES = 40  # More do not fit on a screen.
 
 
@@ -90,11 +91,14 @@ class Chart:
     width, height = 640, 300
 
     def __init__(self, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
-        curves = {name: tradeoff(own) for name, own in outcomes.items()}
-        most = max((misfiled for curve in curves.values() for misfiled, _ in curve), default=0)
-        steps = (0, 0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
+        curves = {name: [(0.0, 0.0), *tradeoff(own)] for name, own in outcomes.items()}
+        most = max(misfiled for curve in curves.values() for misfiled, _ in curve)
+        steps = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
         self._end = next(step for step in steps if step >= max(most, 0.05))
-        self.ticks = [step for step in steps if step == 0 or self._end / 120 <= step <= self._end]
+        self.ticks = [0.0]
+        for step in steps:
+            if step <= self._end and self.x(step) - self.x(self.ticks[-1]) >= LABEL_WIDTH:
+                self.ticks.append(step)
         self.lines = {
             name: " ".join(point for point, _ in groupby(f"{self.x(x)},{self.y(y)}" for x, y in curve))
             for name, curve in curves.items()
