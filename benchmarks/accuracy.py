@@ -11,8 +11,7 @@ from docsort.methods import METHODS, method_named
 from docsort.ocr import engine
 from docsort.sorter.pool import Pool
 from docsort.workflows.corpus import Corpus
-from docsort.workflows.evaluation import Evaluation
-from docsort.workflows.scores import Scores
+from docsort.workflows.scores import Scores, score
 from docsort.workflows.trials import Trial
 
 
@@ -52,7 +51,7 @@ def main() -> None:
         with closing(Pool()) as pool:
             trial = Trial(corpus, [method_named(method) for method in asked.methods], engine.DEFAULT, pool)
             for method, runs in zip(asked.methods, trial.few_shots(draws), strict=True):
-                print_row(name, f"`{method}`", Evaluation.of(runs).scores)
+                print_row(name, f"`{method}`", score([outcome for run in runs for outcome in run]))
         if not asked.no_peer:
             print_row(
                 name, "paperless-ngx", peers.paperless(corpus, draws, peers.read_corpus(corpus, pool.jobs))

@@ -1,11 +1,13 @@
 """Rules as users meet them: `rules try`, and a rules.toml in the model folder."""
 
+import io
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from commands import records, run
+from pypdf import PdfReader, PdfWriter
 
 import docsort
 from docsort.demo import UNTAUGHT, Sheet, draw_pdf, to_pdf
@@ -157,6 +159,26 @@ def test_a_rule_tells_twins_apart_that_examples_cannot():
             '[types]\ndriver = { has = ["d"] }\ncustoms = { has = ["c"] }'
         )
         assert [each.type for each in sorter.classify_many(unseen)] == ["driver", "customs"]
+
+
+def test_a_title_is_not_cancelled_by_examples_that_mention_it(model):
+    sheet = Sheet()
+    sheet.text(60, 800, "Enclose It", 16)
+    (model / "rules.toml").write_text('characteristics.t.words = "Enclose it"\ntypes.note.has = ["t"]')
+    form = draw_pdf("form-en", 40)
+    stapled = PdfWriter(clone_from=io.BytesIO(form))
+    stapled.pages[0].merge_page(PdfReader(io.BytesIO(to_pdf([sheet]))).pages[0])
+    stapled.write(stamped := io.BytesIO())
+    with docsort.Sorter(model, jobs=1) as sorter:
+        assert sorter.classify(form).type == "form-en"
+        assert "has t, which the rules give to note" in sorter.classify(stamped.getvalue()).reason
+
+
+@pytest.mark.parametrize("name", ["Müller", "water bill", "amazon.de"])
+def test_a_name_that_toml_needs_in_quotes(name):
+    Path("rules.toml").write_text(WORDS + f'{name} = {{ has = ["water"] }}', "utf-8")
+    said = run("rules", "try", "rules.toml", code=2).stderr
+    assert ("name" in said, "in quotes" in said) == (True, True)
 
 
 def test_a_mistake_stops_the_batch_before_any_file_is_touched(model):

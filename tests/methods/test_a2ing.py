@@ -191,6 +191,14 @@ def test_shape_teaches_text():
     assert answer(learner, page(1, looks=7)).type == "type1"
 
 
+def test_a_classifier_does_not_learn_from_its_own_answer():
+    learner = taught(METHODS["a2ing-bsm"], [1, 2])
+    before = pickle.dumps(learner)
+    assert answer(learner, page(1, 9)).type == "type1"
+    learner.let_stand([page(1, 9)])
+    assert pickle.dumps(learner) == before
+
+
 def test_a_person_is_asked_when_shape_and_text_accept_different_types():
     result = answer(taught(METHODS["a2ing"], [1, 2]), page(1, looks=2))
     assert result.status is Status.REVIEW

@@ -7,6 +7,7 @@ import string
 import subprocess
 import sys
 import zlib
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from docsort import Status
 from docsort.features.pages import PageFeatures
 from docsort.methods import Lesson, method_named
 from docsort.methods.bags import METHODS
-from docsort.methods.bags.fusion import Borda
+from docsort.methods.bags.fusion import Borda, Part, Stacked
 from docsort.methods.bags.histograms import Words, words_in
 from docsort.methods.bags.svm import LINEAR, Platt, held_out, tuned
 
@@ -160,6 +161,33 @@ def test_a_type_without_words_is_known_by_its_look():
 def test_examples_with_nothing_to_count_accept_nothing(name, count):
     model = fit(name, count, a=(None, None), b=(None, None))
     assert decide(model, None, None).status is decide(model, "a", "a").status is Status.UNKNOWN
+
+
+def test_a_type_whose_text_is_misread_is_known_by_its_look():
+    method = method_named("stacked")
+    misread = [
+        (kind, page(None, kind, seed, words(f"{kind} {seed}", 30))) for kind in "abc" for seed in range(6)
+    ]
+    model = method.fit([Lesson(kind, "", method.extract([each])) for kind, each in misread[1:]])
+    assert model.decide([misread[0][1]]).result.type == "a"
+    assert model.decide([page(None, "z", 0, words("z", 30))]).result.type is None
+
+
+def test_stacking_learns_what_a_mean_cannot():
+    """One part is always sure of the wrong type, and the other leans to the right one."""
+    labels = np.repeat([0, 1, 2], 5)
+    votes = [0.05 + 0.85 * np.eye(3)[(labels + 1) % 3], 0.3 + 0.1 * np.eye(3)[labels]]
+    parts = [SimpleNamespace(examples=each, held_out=each, chances=lambda same: same) for each in votes]
+    assert Stacked(parts, labels)(votes).argmax(axis=1).tolist() == labels.tolist()
+
+
+def test_visual_words_get_a_kernel_that_parts_interleaved_types():
+    points = np.array(
+        [[x + shift] for start in (0, 1) for x in (start, start + 2) for shift in np.arange(5) / 50]
+    )
+    bag, labels = SimpleNamespace(histogram=lambda point: point.astype(np.float32)), np.repeat([0, 1], 10)
+    part = Part(bag, points, labels)
+    assert part.chances(part.examples).argmax(axis=1).tolist() == labels.tolist()
 
 
 def test_the_explanation_gives_each_source_and_the_telling_words():

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from docsort import Status
+from docsort import Result, Status
 from docsort.evidence import Base
 from docsort.methods import Opinion
 from docsort.methods.chances import opinion
@@ -20,6 +20,7 @@ flower = { logo = "flower.png" }
 twelve = { font_size = 12 }
 barcode = { barcode = "any" }
 stamp = { words = "paid" }
+single = { page_count = 1 }
 [types]
 """
 SLIDES = (
@@ -146,10 +147,40 @@ def test_a_mark_given_to_the_wrong_type_is_a_contradiction(decide):
     assert decide('b = { has = ["stamp"] }', "stamp", SURE, {"a": "stamp"}).status is Status.REVIEW
 
 
-def test_only_a_telling_rule_lifts_a_doubtful_document(decide):
-    assert decide('a = { has = ["flower"] }', "flower", DOUBTFUL).type == "a"
-    assert decide('a = { has = ["twelve"] }', "twelve", DOUBTFUL).status is Status.REVIEW
-    assert decide('a = { has = ["stamp"] }', "stamp", DOUBTFUL, {"b": "stamp"}).status is Status.REVIEW
+@pytest.mark.parametrize("chance", [0.3, 0.7, 0.9, 0.99])
+def test_a_true_rule_does_not_vouch_for_what_may_be_a_look_alike(decide, chance):
+    doubtful = learned(Status.REVIEW, a=chance, b=0.0001, c=0.0001, new=0.9998 - chance)
+    result = decide('a = { has = ["flower"] }', "flower", doubtful)
+    assert (result.status, result.best, result.confidence > chance) == (Status.REVIEW, "a", True)
+
+
+def test_a_mention_files_nothing_and_contradicts_nothing(decide):
+    assert decide('x = { has = ["stamp", "twelve"] }', {"stamp": 0.5, "twelve": 1}).status is Status.REVIEW
+    assert decide('x = { has = ["stamp"] }', {"stamp": 0.5}, SURE) == SURE.result
+
+
+@pytest.mark.parametrize("key", ["has = ['flower', 'twelve']", "has = ['flower'], may = ['twelve']"])
+def test_a_size_that_another_type_lists_does_not_undo_a_telling_match(decide, key):
+    assert decide(f'x = {{ {key} }}\ny = {{ has = ["stamp"] }}', "stamp twelve").type == "y"
+
+
+def test_describing_a_learned_type_does_not_cost_it_its_filings(decide):
+    types = 'a = { has = ["flower"] }\nother = { has = ["stamp"] }'
+    assert decide(types, "flower stamp", SURE, {"a": "flower stamp"}) == SURE.result
+
+
+def test_a_type_that_is_merely_left_over_is_not_the_best(decide):
+    result = decide('a = { has = ["flower"] }\nx = { has = ["stamp"] }', "", DOUBTFUL)
+    assert (result.best, result.reason) == (
+        "a",
+        "It resembles a, but lacks flower, which the rules ask of a.",
+    )
+
+
+def test_only_ink_overrides_a_blank_page(decide):
+    blank = Opinion(Result(status=Status.BLANK, reason="Blank."), {None: 1.0})
+    assert decide('x = { has = ["barcode"] }', "barcode", blank).type == "x"
+    assert decide('x = { has = ["single"] }', "single", blank) == blank.result
 
 
 def test_no_rule_lifts_a_document_that_is_held_or_like_no_example(decide):

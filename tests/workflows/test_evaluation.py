@@ -1,15 +1,18 @@
 import os
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import docsort
 from docsort import Result, Status
 from docsort.demo import UNTAUGHT, draw_pdf
+from docsort.methods import Opinion
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.report import figures
 from docsort.workflows.scores import Outcome, score, score_streams, served_best
+from docsort.workflows.trials import follow
 
 
 def outcome(truth, best, accepted, confidence=0.5, file="file"):
@@ -51,6 +54,8 @@ def test_the_reports_figures_by_hand():
     assert figures.tradeoff(outcomes) == [(0, 1 / 3), (1 / 3, 2 / 3), (2 / 4, 2 / 3), (3 / 5, 2 / 3)]
     worst = [(each.file.name, each.sample.name) for each in figures.worst_mistakes(outcomes)]
     assert worst == [("4", "1"), ("2", "3")]
+    assert figures.worst_mistakes([outcomes[1]._replace(first=True)]) == []
+    assert figures.confusion([outcome("a", None, False)]).columns == ["a", None]
     matrix = figures.confusion(outcomes)
     assert matrix.named == {("a", "a"): 1, ("a", "b"): 1, ("b", "b"): 1, (None, "a"): 1}
     assert matrix.misfiled == {(None, "a"): 1}
@@ -104,6 +109,27 @@ def test_unknown_files_leave_no_trace_in_a_stream_and_a_bad_one_is_asked_about(c
         assert tuple(each for each in done.outcomes if each.truth) == alone[name].outcomes
         assert (done.scores.unknown_tested, len(done.failures)) == (4, 1)
     assert 3 / 10 <= mixed["default"].scores.asked < 1
+
+
+@pytest.mark.parametrize(
+    ("truth", "accepted", "calls"),
+    [("a", True, ["let_stand"]), ("a", False, ["learn"]), (None, True, []), (None, False, [])],
+)
+def test_a_stream_gives_the_truth_only_when_asked(truth, accepted, calls):
+    learner = Mock()
+    learner.decide.return_value = Opinion(outcome(truth, "b", accepted).result)
+    follow(learner, truth, b"[]")
+    assert [name for name, *_ in learner.method_calls] == ["decide", *calls]
+
+
+def test_what_the_figures_leave_out_is_named(corpus):
+    for name, content in {"cut": b"%PDF-1.4", "lone": draw_pdf("form-en", 0)}.items():
+        (corpus / "known" / name).mkdir()
+        (corpus / "known" / name / "only.pdf").write_bytes(content)
+    shutil.copy(corpus / "known/parking-ticket/0.pdf", corpus / "known/receipt-grocer/copy.pdf")
+    done = docsort.evaluate(corpus, repeats=1)
+    assert [each.path for each in done.failures] == [str(corpus / "known/cut/only.pdf")]
+    assert [Path(note.split(":")[0]).name for note in done.notes] == ["copy.pdf", "cut", "lone"]
 
 
 @pytest.mark.skipif("DOCSORT_CORPUS" not in os.environ, reason="DOCSORT_CORPUS names no folder of real scans")

@@ -90,7 +90,8 @@ def _show_explanation(found: Explanation) -> None:
     for each in result.candidates:
         own = [weights.get((source, each.type), "") for source in sources]
         rows.append([f"  {each.type}", *own, f"{each.belief:.3f}", f"{each.plausibility:.3f}"])
-    rows.append(["  (a new type)", *(weights.get((source, None), "") for source in sources), "", ""])
+    if any(type is None for _, type in weights):
+        rows.append(["  (a new type)", *(weights.get((source, None), "") for source in sources), "", ""])
     show()
     output.show_table(rows)
     if found.rules:

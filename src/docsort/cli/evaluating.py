@@ -69,9 +69,9 @@ def evaluate(
         _show_types(scores, best)
         output.show()
         _show_rates(scores)
-    failures = {each.path: each for own in done.values() for each in own.failures}
-    for failure in failures.values():
-        output.say(output.describe(failure))
+    first = next(iter(done.values()))
+    for message in (*first.notes, *map(output.describe, first.failures)):
+        output.say(message)
     if report:
         from docsort.workflows.report import render
 
@@ -79,7 +79,7 @@ def evaluate(
         how = f"A stream from an empty model, in {output.counted(repeats, 'order')}" if stream else draws
         page = render(done, corpus.resolve().name, f"{how} with seed {seed}.", ocr, jobs)
         output.save(report, page.encode(errors="backslashreplace"), "report")
-    if failures:
+    if first.failures:
         raise typer.Exit(1)
 
 

@@ -65,7 +65,8 @@ def learn(
     known = sorter.types()
     say(
         f"{', '.join(f'{count} {change}' for change, count in changes.items())}. "
-        f"{model} has {counted(sum(map(len, known.values())), 'example')} of {counted(len(known), 'type')}."
+        f"{model} has {counted(sum(map(len, known.values())), 'example')} of {counted(len(known), 'type')}"
+        + (f", and uses the method {sorter.method}." if method or sorter.method != "default" else ".")
     )
     if changes["failed"]:
         raise typer.Exit(1)
@@ -90,6 +91,8 @@ def types(
             output.show(f"  {each.id[:SHORT_ID]}  {each.name}")
     if not known:
         say("The model knows no types yet.")
+    elif sorter.method != "default":
+        say(f"The model uses the method {sorter.method}.")
 
 
 def forget(

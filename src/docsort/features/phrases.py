@@ -16,7 +16,8 @@ WRONG, LOST = 2, 3
 PHRASE_ALLOWANCE = 1 / 3  # For each letter: one wrong in six.
 WORD_ALLOWANCE = 0.8  # The same within one word, so that "long form" cannot pass for "short form".
 WORD_LIMIT = 5  # Less than a prefix such as "de" or "un" costs.
-WORST_VALUE = 0.6  # Of a find that uses up its allowance, or is only a mention.
+WORST_VALUE = 0.6  # Of a find that uses up its allowance.
+MENTION_VALUE = 0.5
 
 _CAPITAL, _SMALL = r"[\p{Lu}\p{Lt}]", rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Lt}}{UNSPACED}]]"
 # A word ends at a sign, at a digit, or before a capital, but not where a hyphen carries it to the next line.
@@ -54,7 +55,7 @@ def find(phrase: str, text: str) -> Found:
     seen, value = " ".join(text[first:last].split()), 1 - (1 - WORST_VALUE) * cost / allowance
     # Small print names other documents: "Annual Report" is a title, "in the annual report of" a mention.
     mention = seen.islower() and not phrase.islower() and len(text) > 2 * len(seen)
-    return Found(min(value, WORST_VALUE) if mention else value, seen)
+    return Found(MENTION_VALUE if mention else value, seen)
 
 
 def _finds(words: list[str], page: _Text, allowance: float) -> Iterator[tuple[int, int, int]]:

@@ -31,11 +31,12 @@ def draw(document: Document, explanation: Explanation) -> bytes:
     for panel in panels:
         picture.paste(panel, (left, KEY_HEIGHT))
         left += panel.width + MARGIN
-    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(16)
-    pen.rectangle((MARGIN, 14, MARGIN + 26, 30), outline=READ, width=2)
-    pen.text((MARGIN + 34, 22), "line read", "black", font, "lm")
-    pen.rectangle((MARGIN + 126, 14, MARGIN + 152, 30), fill=TELLING)
-    pen.text((MARGIN + 160, 22), "telling word", "black", font, "lm")
+    if explanation.lines:
+        pen, font = ImageDraw.Draw(picture), ImageFont.load_default(16)
+        pen.rectangle((MARGIN, 14, MARGIN + 26, 30), outline=READ, width=2)
+        pen.text((MARGIN + 34, 22), "line read", "black", font, "lm")
+        pen.rectangle((MARGIN + 126, 14, MARGIN + 152, 30), fill=TELLING)
+        pen.text((MARGIN + 160, 22), "telling word", "black", font, "lm")
     file = io.BytesIO()
     picture.save(file, "PNG")
     return file.getvalue()

@@ -9,28 +9,48 @@ from collections.abc import Iterable, Mapping
 
 from docsort.evidence import Base
 from docsort.names import listed
+from docsort.rules.characteristics import PageCount, PageSize
 from docsort.rules.file import RuleFile
 
 PRESENT = 0.5
-CLEAR_LEAD = 0.3  # A form's small print may mention another's title, which then has a value of 0.6.
+CLEAR = 0.6  # What a type matches on must be more than a mention, which has a value of 0.5.
+CLEAR_LEAD = 0.3
 TRUST = 0.99  # In one measurement. Short of 1, so that evidence which contradicts it can still be weighed.
 
 
 class Findings:
     def __init__(self, rules: RuleFile, base: Base, values: Mapping[str, float]) -> None:
-        self._rules, self._values = rules, values
-        self.types = list(rules.has)
-        self.ruling = base.decide(values, rules.fusion, rules.decision, rules.thresholds)
-        self.refused = self.ruling.type is None and not self.ruling.tied
+        self._rules, self.values, self.types = rules, values, list(rules.has)
         self.present = frozenset(name for name in used(rules) if values[name] >= PRESENT)
-        whole = {type: shown for type in self.types if (shown := self.shown(type)) and not self.missing(type)}
-        # A type gives way to one that has its characteristics and more, and to one whose are much clearer.
-        clarity = {
-            type: min(values[name] for name in shown)
-            for type, shown in whole.items()
-            if not any(shown < other for other in whole.values())
+        self.matched = self._matching()
+        owned = frozenset[str]().union(*map(self.shown, self.matched))
+        # People list a page size for one type and not for the next. That must not undo the next one's logo.
+        stray = {
+            name for name in self.present - owned if self.identifying(owned) and not self.identifying([name])
         }
-        self.matched = [type for type in clarity if clarity[type] > max(clarity.values()) - CLEAR_LEAD]
+        self.present -= stray
+        settings = rules.fusion, rules.decision, rules.thresholds
+        self.published = base.decide(values, *settings)
+        self.ruling = (
+            base.decide({**values, **dict.fromkeys(stray, 0.0)}, *settings) if stray else self.published
+        )
+        self.refused = self.ruling.type is None and not self.ruling.tied
+
+    def _matching(self) -> list[str]:
+        """A type gives way to one that has its characteristics and more, or much clearer ones."""
+        whole = {type: self.shown(type) for type in self.types if not self.missing(type)}
+        clarity = {type: self._clarity(type) for type in whole}
+        clear = [type for type in whole if clarity[type] >= CLEAR]
+        widest = [type for type in clear if not any(whole[type] < whole[other] for other in clear)]
+        best = max((clarity[type] for type in widest), default=0)
+        return [type for type in widest if clarity[type] >= best - CLEAR_LEAD]
+
+    def _clarity(self, type: str) -> float:
+        """Of the faintest telling characteristic that it must have, or else of the clearest that it has."""
+        telling = [name for name in self.shown(type) if self.identifying([name])]
+        if needed := [self.values[name] for name in telling if name in self._rules.has[type]]:
+            return min(needed)
+        return max((self.values[name] for name in telling or self.shown(type)), default=0)
 
     @property
     def choice(self) -> str | None:
@@ -39,6 +59,13 @@ class Findings:
             return None
         [type] = self.matched
         return type if self.ruling.type == type or self.present == self.shown(type) else None
+
+    @property
+    def printed(self) -> bool:
+        """Whether anything was found in ink. A page that counts as blank may bear a small barcode or logo."""
+        return any(
+            not isinstance(self._rules.characteristics[name], PageSize | PageCount) for name in self.present
+        )
 
     def shown(self, type: str) -> frozenset[str]:
         return self.present.intersection([*self._rules.has.get(type, ()), *self._rules.may.get(type, ())])
@@ -51,18 +78,18 @@ class Findings:
 
     def against(self, type: str) -> float:
         """The weight of what a described type must have and lacks, and of what is there but not its own."""
-        absent = sum(_weight(1 - self._values[name]) for name in self.missing(type))
+        absent = sum(_weight(1 - self.values[name]) for name in self.missing(type))
         return absent + self.weight(self.present - self.shown(type))
 
     def weight(self, present: Iterable[str]) -> float:
-        return math.fsum(_weight(self._values[name]) for name in present)
+        return math.fsum(_weight(self.values[name]) for name in present)
 
     def effect(self, name: str) -> str:
         must = [type for type in self.types if name in self._rules.has[type]]
         owners = [type for type in self.types if type in must or name in self._rules.may[type]]
         if not owners:
             return "no type has it"
-        if name in self.present:
+        if self.values[name] >= PRESENT:
             return f"for {listed(owners)}"
         return f"against {listed(must)}" if must else "none"
 

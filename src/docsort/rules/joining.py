@@ -20,14 +20,16 @@ def join(both: Weighing) -> Result:
             both, Status.REVIEW, alone.type, f"{CONTRADICTION} it is like {alone.type}, but {objection}."
         )
     new = alone.status is not Status.REVIEW
-    # A page that counts as blank may still bear a small barcode or logo.
-    if alone.status is Status.BLANK and not findings.identifying(findings.present):
+    if alone.status is Status.BLANK and not findings.printed:
         return alone
     best = (findings.choice if new else None) or next(iter(both.ranking))
     if (new and best == findings.choice and best not in both.learned) or _settles(both, best):
         return _result(both, Status.ACCEPTED, best, _grounds(both, best))
     described = any(type not in both.learned for type in findings.matched)
     if not new or described or findings.identifying(findings.present):
+        # A type that is merely left over is no better a guess than the method's.
+        if alone.best and not findings.shown(best) and both.ranking[best][0] < 0.5:
+            best = alone.best
         return _result(both, Status.REVIEW, best, _doubt(both, best))
     return alone if both.learned else _result(both, Status.UNKNOWN, best, "It meets no type's rules.")
 
@@ -70,15 +72,22 @@ def _doubt(both: Weighing, best: str) -> str:
         return findings.ruling.reason
     if len(findings.matched) > 1 and best in findings.matched:
         return f"By the rules it could be {listed(findings.matched, 'or')}."
-    if alone.status is not Status.REVIEW and not findings.shown(best):
+    if best in both.learned and alone.best and alone.status is Status.REVIEW:
+        for type in (best, alone.best):
+            if objection := _objection(both, type):
+                return f"It resembles {type}, but {objection}."
+        if rivals := [type for type in findings.matched if type != best]:
+            return f"It meets the rules for {listed(rivals)}, but so do the examples of {best}."
+        return alone.reason if best == alone.best else f"It could be {best} or {alone.best}."
+    if not (shown := findings.shown(best)):
         return f"It has {listed(findings.present)}, but not all that the rules ask of any type."
     if objection := _objection(both, best):
-        return f"It resembles {best}, but {objection}."
-    if best == alone.best or best not in findings.matched:
-        return alone.reason
-    if foreign := findings.present - findings.shown(best):
-        return f"It resembles {best}, but has {listed(foreign)}, which the rules give to other types."
-    return f"The rules point to {best}, but it is more like the examples of {alone.best}."
+        return f"It has {listed(shown)}, but {objection}."
+    if best not in findings.matched:
+        return f"It only seems to have {listed(shown)}, which the rules ask of {best}."
+    if foreign := findings.present - shown:
+        return f"It meets the rules for {best}, but has {listed(foreign)}, which they give to other types."
+    return f"It meets the rules for {best}, but is also like the examples of {alone.best}."
 
 
 def _result(both: Weighing, status: Status, best: str, reason: str) -> Result:

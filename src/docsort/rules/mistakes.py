@@ -51,6 +51,8 @@ def _worded(error: Mapping[str, Any], model: type[BaseModel]) -> str:
         return f"should be {model.model_config.get('title')}, not {quoted(error['input'])}."
     field = error["loc"][0]
     if error["type"] == "extra_forbidden":
+        if isinstance(error["input"], dict) and "has" in model.model_fields:
+            return "is read as a table of its own. Put a type's name in quotes if it has a dot."
         return f"is not a key that can be used here. {suggestion(field, model.model_fields)}"
     return f"should be {model.model_fields[field].description}, not {quoted(error['input'])}."
 
@@ -65,4 +67,6 @@ def syntax_hint(message: str, text: str) -> str:
         return "Use each name once."
     if re.search(r'"[^"]*\\', line):
         return r"Put text that holds backslashes in single quotes, as in '\d+'."
+    if (name := re.match(r"\s*([^=\"'#\[]+?)\s*=", line)) and not re.fullmatch(r"[\w.-]+", name[1], re.ASCII):
+        return f"Put a name with spaces, accents or signs in quotes: {quoted(name[1])} = ..."
     return 'Write each entry on one line, with its text in quotes: title = { words = "Invoice" }'

@@ -1,5 +1,6 @@
 """Dempster's rule on two sources: what a method has learned, and what the rules find."""
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,9 @@ from docsort.results import Candidate, Status
 from docsort.rules.deciding import Findings
 
 CONSULTED = 2  # The likeliest rivals, whose examples are measured. Each example costs a page of reading.
+# The most that a learned type's rule weighs against "new to me", too little to settle a doubt by itself:
+# the strangers that a method doubts are look-alikes, which bear the same logo and the same heading.
+VOUCHING = math.log(3)
 NEGLIGIBLE = 1e-12
 
 
@@ -25,9 +29,9 @@ class Weighing:
     shows: Callable[[str, frozenset[str]], bool]  # Whether some example of a type has all these too.
 
     def shares(self, type: str, rival: str) -> bool:
-        """Rules say nothing of a type that they leave out, so its examples tell if it meets the rival's."""
+        """Whether a learned type meets the rival's rule as well, which then cannot tell the two apart."""
         marks = self.findings.shown(rival)
-        if type in self.findings.types or not self.shows(type, marks):
+        if not self.shows(type, marks):
             return False
         # Marks that the rival's own examples lack are not shared. They are given to the wrong type.
         return rival not in self.learned or not self.findings.identifying(marks) or self.shows(rival, marks)
@@ -37,15 +41,14 @@ class Weighing:
         """The weight of the rules against each hypothesis."""
         findings, matched = self.findings, self.findings.matched
         marks = frozenset[str]().union(*map(findings.shown, matched))
-        others = sorted(set(self.learned).difference(matched), key=lambda type: (-self._prior(type), type))
+        others = sorted(
+            set(self.learned).difference(findings.types), key=lambda type: (-self._prior(type), type)
+        )
         rivals = others[:CONSULTED] if matched and self.opinion.result.status is not Status.UNKNOWN else []
-        # Where a type has examples, marks that any page may bear are no sign that a page is of that type.
-        telling = any(type not in self.learned for type in matched) or (
-            findings.identifying(marks) and not any(self.shows(rival, marks) for rival in rivals)
-        )
-        weights: dict[str | None, float] = dict.fromkeys(
-            [*self.learned, None], findings.weight(marks) * telling
-        )
+        rest = findings.weight(marks)
+        if all(type in self.learned for type in matched):
+            rest = min(rest, VOUCHING) * findings.identifying(marks)
+        weights: dict[str | None, float] = dict.fromkeys([*self.learned, None], rest)
         for rival in rivals:
             weights[rival] = (
                 0.0 if any(self.shares(rival, type) for type in matched) else findings.weight(marks)

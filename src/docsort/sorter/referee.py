@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from docsort.errors import DocumentError, RuleError
 from docsort.evidence import Base
 from docsort.methods import Opinion
 from docsort.results import Evidence, Explanation, Measurement
-from docsort.rules.deciding import PRESENT, Findings, used
+from docsort.rules.deciding import CLEAR_LEAD, PRESENT, Findings, used
 from docsort.rules.file import RuleFile
 from docsort.rules.joining import join
 from docsort.rules.subject import Subject
@@ -31,7 +32,7 @@ class Referee:
                 )
         self._rules, self._base, self._ocr = rules.prepared(used(rules)), Base(rules.has, rules.may), ocr
         self._examples = {type: own[:EXAMPLES] for type, own in examples.items()}
-        self._seen: dict[tuple[Input, frozenset[str]], bool] = {}
+        self._seen: dict[tuple[Input, str], float] = {}
 
     def joined(self, subject: Subject, opinion: Opinion, found: Explanation | None) -> Explanation:
         """The answer of both sources. Given the method's explanation, it adds the rules' part."""
@@ -39,7 +40,7 @@ class Referee:
             name: subject.measure(name, self._rules.characteristics[name]) for name in used(self._rules)
         }
         findings = Findings(self._rules, self._base, {name: each.value for name, each in measured.items()})
-        both = Weighing(findings, opinion, self._examples.keys(), self._shows)
+        both = Weighing(findings, opinion, self._examples.keys(), partial(self._shows, findings.values))
         result = join(both)
         if found is None:
             return Explanation(result)
@@ -50,15 +51,17 @@ class Referee:
         )
         return replace(found, result=result, evidence=(*found.evidence, *weights), rules=tuple(values))
 
-    def _shows(self, type: str, names: frozenset[str]) -> bool:
-        return any(self._has(example, names) for example in self._examples.get(type, ()))
+    def _shows(self, values: Mapping[str, float], type: str, names: frozenset[str]) -> bool:
+        """Whether one of the type's examples has all these, about as clearly as the document."""
+        least = {name: max(values[name] - CLEAR_LEAD, PRESENT) for name in names}
+        return any(self._has(example, least) for example in self._examples.get(type, ()))
 
-    def _has(self, example: Input, names: frozenset[str]) -> bool:
-        if (example, names) not in self._seen:
-            self._seen[example, names] = False
+    def _has(self, example: Input, least: Mapping[str, float]) -> bool:
+        if new := [name for name in least if (example, name) not in self._seen]:
+            self._seen |= {(example, name): 0.0 for name in new}
             # An example that was forgotten meanwhile is not the fault of the document in hand.
             with suppress(DocumentError), opened(example, self._ocr) as document:
-                subject, described = Subject(document), self._rules.characteristics
-                values = (subject.measure(name, described[name]).value for name in sorted(names))
-                self._seen[example, names] = all(value >= PRESENT for value in values)
-        return self._seen[example, names]
+                subject = Subject(document)
+                for name in new:
+                    self._seen[example, name] = subject.measure(name, self._rules.characteristics[name]).value
+        return all(self._seen[example, name] >= value for name, value in least.items())

@@ -60,6 +60,10 @@ class Sorter:
         self._rules = Rulebook(self._store.rules)
         self._fitting = threading.Lock()
 
+    @property
+    def method(self) -> str:
+        return self._recipe()[0]["method"]
+
     def learn(self, type: str, sources: Source | Iterable[Source]) -> list[Learned]:
         """Teach or correct: a document that is known under another type moves to this one."""
         name = type_name(type)

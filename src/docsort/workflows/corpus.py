@@ -13,6 +13,7 @@ from docsort.sorter.sources import as_input
 @dataclass(frozen=True)
 class Corpus:
     truth: dict[Path, str | None]  # Each file's type, or None for one that is never taught.
+    disputed: tuple[tuple[Path, Path], ...] = ()  # A file that is left out, and its copy under another type.
 
     @classmethod
     def read(cls, folder: Path) -> "Corpus":
@@ -21,8 +22,10 @@ class Corpus:
         known = type_folders(folder / "known" if split else folder)
         unknown = find_files([folder / "unknown"]) if split and (folder / "unknown").is_dir() else ()
         truth = {path: name for name, paths in known.items() for path in paths} | dict.fromkeys(unknown)
-        by_content = {_content(path): path for path in reversed(truth)}
-        return cls({path: truth[path] for _, path in sorted(by_content.items())})
+        contents = {path: _content(path) for path in truth}
+        kept = {contents[path]: path for path in reversed(truth)}
+        disputed = tuple((path, kept[id]) for path, id in contents.items() if truth[path] != truth[kept[id]])
+        return cls({path: truth[path] for _, path in sorted(kept.items())}, disputed)
 
     def draws(self, shots: int, repeats: int, seed: int) -> list[list[Path]]:
         """The examples of each draw. A small type keeps one file back for testing, unless it has no other."""

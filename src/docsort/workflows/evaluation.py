@@ -4,16 +4,17 @@ import os
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from docsort.errors import UsageError
 from docsort.methods import DEFAULT_METHOD, METHODS, Incremental, method_named
 from docsort.ocr import engine
-from docsort.results import Result, Status
+from docsort.results import Result
 from docsort.sorter.pool import Pool
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Outcome, Scores, score, score_streams
-from docsort.workflows.trials import Progress, Runs, Trial
+from docsort.workflows.trials import Progress, Trial
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,7 @@ class Evaluation:
     scores: Scores
     failures: tuple[Result, ...]  # Files that could not be read. They count as wrong.
     outcomes: tuple[Outcome, ...] = field(repr=False)  # Of every draw or order.
-
-    @classmethod
-    def of(cls, runs: Runs, stream: bool = False) -> "Evaluation":
-        outcomes = tuple(outcome for run in runs for outcome in run)
-        errors = {each.file: each.result for each in outcomes if each.result.status is Status.ERROR}
-        return cls(score_streams(runs) if stream else score(outcomes), tuple(errors.values()), outcomes)
+    notes: tuple[str, ...] = ()  # On what the corpus leaves out of the figures.
 
 
 def evaluate(
@@ -87,7 +83,15 @@ def compare(
             runs = trial.streams(files.orders(repeats, seed))
         else:
             runs = trial.few_shots(files.draws(shots, repeats, seed))
-    return {name: Evaluation.of(own, stream) for name, own in zip(chosen, runs, strict=True)}
+    done = {}
+    for name, own in zip(chosen, runs, strict=True):
+        outcomes = tuple(chain.from_iterable(own))
+        scores = score_streams(own) if stream else score(outcomes)
+        untested = set(filter(None, files.truth.values())) - {each.truth for each in outcomes}
+        notes = [f"{file}: is the same file as {kept}, and is left out." for file, kept in files.disputed]
+        notes += [f"{type}: has one file, which is taught and not tested." for type in sorted(untested)]
+        done[name] = Evaluation(scores, tuple(trial.failures.values()), outcomes, tuple(notes))
+    return done
 
 
 def _able(stream: bool) -> list[str]:

@@ -13,6 +13,7 @@ class Outcome(NamedTuple):
     file: Path
     truth: str | None  # None for a type that was never taught.
     result: Result
+    first: bool = False  # Of its type in a stream, so that no model could have named it.
 
     @classmethod
     def of(cls, file: Path, truth: str | None, result: Result) -> "Outcome":

@@ -1,8 +1,8 @@
 """The two published protocols: a few examples of each type, and a stream that starts from nothing."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count, tee
 from pathlib import Path
 from typing import TypeVar, cast
@@ -33,6 +33,7 @@ class Trial:
     ocr: str
     pool: Pool
     progress: Progress = lambda done, total: None
+    failures: dict[Path, Result] = field(default_factory=dict)  # Filled as files turn out unreadable.
 
     def few_shots(self, draws: Sequence[Sequence[Path]]) -> list[Runs]:
         """For each method: what each draw's model says of all the other files."""
@@ -50,7 +51,7 @@ class Trial:
         runs: list[Runs] = [[[] for _ in draws] for _ in self.methods]
         for path, answer in zip(truth, tick(answers), strict=True):
             if isinstance(answer, DocumentError):
-                answer = dict.fromkeys(testing[path], [work.failure(answer)] * len(runs))
+                answer = dict.fromkeys(testing[path], [self._failed(path, answer)] * len(runs))
             for draw, results in answer.items():
                 for own, result in zip(runs, results, strict=True):
                     own[draw].append(Outcome.of(path, truth[path], result))
@@ -64,12 +65,15 @@ class Trial:
         answers = tick(self.pool.map(_stream, (self.corpus, read), requests, seconds=math.inf))
         return [[_sound(next(answers)) for _ in orders] for _ in self.methods]
 
-    def read(self, paths: Iterable[Path]) -> Iterator[Stored | Result]:
+    def read(self, paths: Collection[Path]) -> Iterator[Stored | Result]:
         """A blank or unreadable file gives its result instead."""
-        answers = self.pool.map(
-            _read, (self.methods, self.ocr), map(as_input, paths), seconds=limits.MAX_SECONDS
-        )
-        return (work.failure(each) if isinstance(each, DocumentError) else each for each in answers)
+        state = self.methods, self.ocr
+        answers = self.pool.map(_read, state, map(as_input, paths), seconds=limits.MAX_SECONDS)
+        for path, answer in zip(paths, answers, strict=True):
+            yield self._failed(path, answer) if isinstance(answer, DocumentError) else answer
+
+    def _failed(self, path: Path, error: DocumentError) -> Result:
+        return self.failures.setdefault(path, replace(work.failure(error), path=str(path)))
 
     def _ticker(self, total: int) -> Callable[[Iterable[Answer]], Iterator[Answer]]:
         steps = count(1)
@@ -131,11 +135,12 @@ def _stream(
     state: tuple[Corpus, Mapping[Path, Stored | Result]], request: tuple[Incremental, Sequence[Path]]
 ) -> list[Outcome]:
     (corpus, read), (method, order) = state, request
-    learner, outcomes = method.learner(), []
+    learner, outcomes, met = method.learner(), [], set[str | None]()
     for path in order:
         truth, own = corpus.truth[path], read[path]
         result = own if isinstance(own, Result) else follow(learner, truth, own[method.version])
-        outcomes.append(Outcome.of(path, truth, result))
+        outcomes.append(Outcome.of(path, truth, result)._replace(first=truth not in met))
+        met.add(truth)
     return outcomes
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -46,6 +46,7 @@ def try_rules(
     wanted = [name for name in (rules.characteristics if file else used(rules)) if name not in scores]
     if wanted and not file:
         raise UsageError(f"Name a file to measure, or give a --score for {listed(wanted)}.")
+    alone = Untaught().decide([])
     if wanted and file:
         ocr = engine.canonical(ocr or Store(rules.path.parent).settings().get("ocr", engine.DEFAULT))
         with closing(Pool(1)) as pool:
@@ -53,7 +54,8 @@ def try_rules(
             [answer] = pool.map(_measure, state, [as_input(file)], seconds=limits.MAX_SECONDS)
         if isinstance(answer, DocumentError):
             raise DocumentError(f"{file}: {answer}")
-        seen |= answer
+        seen |= answer[0]
+        alone = replace(alone, result=work.BLANK) if answer[1] else alone
     findings = Findings(rules, Base(rules.has, rules.may), {name: value for name, (value, _) in seen.items()})
     return Attempt(
         tuple(
@@ -61,14 +63,16 @@ def try_rules(
             for name in rules.characteristics
             if name in seen
         ),
-        findings.ruling,
-        join(Weighing(findings, Untaught().decide([]), (), lambda type, names: False)),
+        findings.published,
+        join(Weighing(findings, alone, (), lambda type, names: False)),
     )
 
 
-def _measure(state: tuple[RuleFile, list[str], str], item: Input) -> Seen:
+def _measure(state: tuple[RuleFile, list[str], str], item: Input) -> tuple[Seen, bool]:
+    """The values, and whether every page is blank."""
     rules, names, ocr = state
     with work.opened(item, ocr) as document:
         subject = Subject(document)
         measured = {name: subject.measure(name, rules.characteristics[name]) for name in names}
-    return {name: (each.value, each.note) for name, each in measured.items()}
+        blank = not any(page.layout for page in subject.pages())
+    return {name: (each.value, each.note) for name, each in measured.items()}, blank

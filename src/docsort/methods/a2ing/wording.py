@@ -18,6 +18,8 @@ def reason(status: Status, chances: Mapping[str | None, float], votes: Mapping[s
     if status is Status.ACCEPTED:
         sources = [source for source, vote in votes.items() if vote.accepted == best]
         return f"Its {' and '.join(sources)} {'match' if len(sources) > 1 else 'matches'} {best}."
+    if not chances[best]:
+        return "It has too little in common with any known type to be compared."
     if status is Status.UNKNOWN:
         return f"It is like no known type; the nearest is {best}."
     if rivals and chances[rivals[0]] >= CLOSE_RIVAL:

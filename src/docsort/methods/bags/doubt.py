@@ -25,7 +25,9 @@ class Bounds(NamedTuple):
 # Chosen on shops, where `near` and SURE misfile under 1% of what is accepted and few known pages lie past
 # `far`. The least usual likeness lies between that within a genre and that within a shop.
 BOUNDS = {Words.source: Bounds(0.55, 0.85, 0.5), VisualWords.source: Bounds(0.8, 0.95, 0.65)}
-SURE = 0.9
+SURE = 0.9  # Out of reach for Platt's scaling under about ten examples. Less lets strangers into such models.
+VISUAL_TYPES = 3  # Visual words that were learned from fewer types make any print look like one of them.
+ILLEGIBLE = 0.05  # The usual likeness of pages that share nothing but chance. Within a genre it is over 0.1.
 STEEPNESS = 5  # The chance of "new to me" is a half at `far`, and under 1% at `near`.
 
 
@@ -38,19 +40,20 @@ class Doubt:
         self._starts = np.unique(labels, return_index=True)[1]
         groups = [np.split(part.examples, self._starts[1:]) for part in parts]
         usual = np.array([[_usual(group) for group in each] for each in groups])
-        # A type of pictures is judged without words, where the method has something else to go by.
-        filled = np.array([[group.any() for group in each] for each in groups])
-        self._used = filled | ~filled.any(axis=0)
-        far, near, least = np.array([BOUNDS[source] for source in self._sources]).T
+        # Each type is judged by its words, which tell look-alikes apart, unless they are absent or illegible.
+        legible = np.where(
+            np.bincount(labels) > 1, usual[0] >= ILLEGIBLE, [group.any() for group in groups[0]]
+        )
+        self._judge = np.where(legible, 0, len(parts) - 1)
+        usual = usual[self._judge, np.arange(len(types))]
+        far, near, least = np.array([BOUNDS[self._sources[part]] for part in self._judge]).T
         # One example says nothing of how its type varies, so it makes few pages strangers, and few sure.
-        self._far = far @ (np.where(np.bincount(labels) == 1, least[:, None], usual) * self._used)
-        self._near = near @ (np.maximum(usual, least[:, None]) * self._used)
-        # Visual words that were all learned from one type make any print look like it.
-        self._blind = len(types) == 1 and not (Words.source in self._sources and filled[0, 0])
+        self._far = far * np.where(np.bincount(labels) == 1, least, usual)
+        self._near = near * np.maximum(usual, least)
 
     def opinion(self, chances: Numbers, likeness: Floats) -> Opinion:
         """From the chance of each type, and each part's likeness of the page to each example."""
-        closest = (np.maximum.reduceat(likeness, self._starts, axis=1) * self._used).sum(axis=0)
+        closest = np.maximum.reduceat(likeness, self._starts, axis=1)[self._judge, np.arange(len(chances))]
         nearness = (closest - self._far) / (self._near - self._far)
         new = float(1 / (1 + np.exp(STEEPNESS * nearness.max())))
         known = zip(self._types, (chances * (1 - new)).tolist(), strict=True)
@@ -66,8 +69,8 @@ class Doubt:
             return Status.REVIEW, f"It could be {best} or {self._types[others[0]]}."
         if nearness[first] < 1:
             return Status.REVIEW, f"It resembles {best}, but not closely enough to be sure."
-        if self._blind:
-            return Status.REVIEW, f"It resembles {best}, but visual words need a second type to be sure."
+        if self._sources[self._judge[first]] == VisualWords.source and len(self._types) < VISUAL_TYPES:
+            return Status.REVIEW, f"It resembles {best}, but visual words need three types to be sure."
         return Status.ACCEPTED, f"Its {' and '.join(self._sources)} match {best}."
 
 

@@ -44,7 +44,7 @@ def render(
         chart=figures.Chart({name: each.outcomes for name, each in done.items()}),
         confusions={name: figures.confusion(each.outcomes) for name, each in done.items()},
         mistakes=mistakes,
-        failures={each.path: each.reason for own in done.values() for each in own.failures},
+        failures=next(iter(done.values())).failures,
         pictures={
             file: base64.b64encode(picture).decode()
             for file, picture in zip(files, pictures, strict=True)

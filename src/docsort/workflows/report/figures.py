@@ -25,10 +25,20 @@ class Confusion:
     misfiled: Counter[tuple[str | None, str | None]]
     tested: Counter[str | None]
 
+    @property
+    def columns(self) -> list[str | None]:
+        return [*self.types, *{best for _, best in self.named if best is None}]
+
+
+def _judged(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """To leave a document of an untaught type unfiled is right, whichever type is nearest."""
+    return [each for each in outcomes if each.accepted or not (each.truth is None or each.first)]
+
 
 def confusion(outcomes: Sequence[Outcome]) -> Confusion:
-    named = Counter((each.truth, each.best) for each in outcomes if each.truth is not None or each.accepted)
-    wrong = [each for each in outcomes if each.best != each.truth and (each.truth, each.best) in named]
+    outcomes = _judged(outcomes)
+    named = Counter((each.truth, each.best) for each in outcomes)
+    wrong = [each for each in outcomes if each.best != each.truth]
     confused = Counter(type for each in wrong for type in (each.truth, each.best))
     types = sorted({type for pair in named for type in pair if type is not None})
     shown = sorted(sorted(types, key=lambda type: -confused[type])[:MATRIX_TYPES])
@@ -51,9 +61,7 @@ def worst_mistakes(outcomes: Sequence[Outcome]) -> list[Mistake]:
     """Misfiled documents first, then those with the wrong likeliest type; the surest first, and each once."""
     tested = Counter(each.file for each in outcomes)
     samples = {each.truth: each.file for each in sorted(outcomes, key=_sureness) if each.best == each.truth}
-    wrong = [
-        each for each in outcomes if each.best not in (each.truth, None) and (each.truth or each.accepted)
-    ]
+    wrong = [each for each in _judged(outcomes) if each.best not in (each.truth, None)]
     worst = {each.file: each for each in sorted(wrong, key=_sureness)}
     times = Counter((each.file, each.best, each.accepted) for each in wrong)
     return [
