@@ -157,6 +157,7 @@ def test_a_true_rule_does_not_vouch_for_what_may_be_a_look_alike(decide, chance)
 def test_a_mention_files_nothing_and_contradicts_nothing(decide):
     assert decide('x = { has = ["stamp", "twelve"] }', {"stamp": 0.5, "twelve": 1}).status is Status.REVIEW
     assert decide('x = { has = ["stamp"] }', {"stamp": 0.5}, SURE) == SURE.result
+    assert decide('x = { has = ["twelve"], may = ["stamp"] }', {"stamp": 0.5, "twelve": 1}).type == "x"
 
 
 @pytest.mark.parametrize("key", ["has = ['flower', 'twelve']", "has = ['flower'], may = ['twelve']"])

@@ -47,10 +47,8 @@ class Findings:
 
     def _clarity(self, type: str) -> float:
         """Of the faintest telling characteristic that it must have, or else of the clearest that it has."""
-        telling = [name for name in self.shown(type) if self.identifying([name])]
-        if needed := [self.values[name] for name in telling if name in self._rules.has[type]]:
-            return min(needed)
-        return max((self.values[name] for name in telling or self.shown(type)), default=0)
+        needed = [self.values[name] for name in self._rules.has[type] if self.identifying([name])]
+        return min(needed, default=max((self.values[name] for name in self.shown(type)), default=0))
 
     @property
     def choice(self) -> str | None:
