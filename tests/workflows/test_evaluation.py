@@ -52,7 +52,7 @@ def test_the_reports_figures_by_hand():
     rows = [("a", "a", True, 0.9, "1"), ("a", "b", False, 0.8, "2"), ("b", "b", True, 0.8, "3")]
     outcomes = [outcome(*each) for each in [*rows, (None, "a", True, 0.6, "4"), (None, "b", False, 0.2, "5")]]
     assert figures.tradeoff(outcomes) == [(0, 1 / 3), (1 / 3, 2 / 3), (2 / 4, 2 / 3), (3 / 5, 2 / 3)]
-    worst = [(each.file.name, each.sample.name) for each in figures.worst_mistakes(outcomes)]
+    worst = [(each.worst.file.name, each.sample.name) for each in figures.worst_mistakes(outcomes)]
     assert worst == [("4", "1"), ("2", "3")]
     assert figures.worst_mistakes([outcomes[1]._replace(first=True)]) == []
     assert figures.confusion([outcome("a", None, False)]).columns == ["a", None]

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from docsort.evidence.beliefs import Beliefs
-from docsort.evidence.beliefs import Vector as Vector
+from docsort.evidence.beliefs import Beliefs, Vector
 
 
 @dataclass(frozen=True)

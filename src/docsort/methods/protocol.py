@@ -8,6 +8,7 @@ from docsort.features.pages import PageFeatures
 from docsort.results import Explanation, Result
 
 CANDIDATES = 5  # How many types a result lists.
+NEAREST = 3  # How many examples an explanation lists.
 
 
 class Lesson(NamedTuple):

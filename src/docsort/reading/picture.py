@@ -44,9 +44,7 @@ def draw(document: Document, explanation: Explanation) -> bytes:
 
 def _panel(page: Page, lines: list[Line]) -> Image.Image:
     raster, layout = page.raster, page.layout
-    frame = (
-        layout.frame if layout else Region(raster.width / 2, raster.height / 2, raster.width, raster.height)
-    )
+    frame = layout.frame if layout else raster.whole
     scale = (PAGE_PIXELS / (frame.width * frame.height)) ** 0.5
     size = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
     panel = Image.fromarray(raster.cut(frame, *size)).convert("RGB")

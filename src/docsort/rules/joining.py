@@ -1,5 +1,6 @@
 """The answer when a model has rules: they may settle a method's doubt, or object to its certainty."""
 
+from docsort.methods import reasons
 from docsort.methods.protocol import CANDIDATES
 from docsort.names import listed
 from docsort.results import Result, Status
@@ -78,7 +79,7 @@ def _doubt(both: Weighing, best: str) -> str:
                 return f"It resembles {type}, but {objection}."
         if rivals := [type for type in findings.matched if type != best]:
             return f"It meets the rules for {listed(rivals)}, but so do the examples of {best}."
-        return alone.reason if best == alone.best else f"It could be {best} or {alone.best}."
+        return alone.reason if best == alone.best else reasons.torn(best, alone.best)
     if not (shown := findings.shown(best)):
         return f"It has {listed(findings.present)}, but not all that the rules ask of any type."
     if objection := _objection(both, best):

@@ -13,7 +13,7 @@ from docsort.rules.mistakes import quoted
 from docsort.rules.patterns import Search
 from docsort.rules.view import View
 
-CLEAR = 0.8  # A find this good ends the search.
+ENOUGH = 0.8  # A find this good ends the search.
 BATCH = 4  # Lines read between looks for a phrase.
 # The shares by which a size may be off: for a value of 1, and of 0.
 FONT_SLACK = (0.05, 0.11)  # 0.5 falls midway between 12 and 14 points.
@@ -34,7 +34,7 @@ def words(wanted: Words, view: View) -> Measured:
     lines = view.lines(wanted.region)
     for start in range(0, len(lines), BATCH):
         value, seen = best(view.page.read_lines(lines[start : start + BATCH]))
-        if value >= CLEAR:
+        if value >= ENOUGH:
             break
     else:
         value, seen = best([view.text(wanted.region), *view.columns(wanted.region)])

@@ -6,7 +6,7 @@ from docsort.reading.document import Document
 from docsort.reading.page import Page
 from docsort.rules import characteristics as kinds
 from docsort.rules import measuring, own
-from docsort.rules.measuring import CLEAR, Measured
+from docsort.rules.measuring import ENOUGH, Measured
 from docsort.rules.patterns import Search
 from docsort.rules.view import View
 
@@ -38,7 +38,7 @@ class Subject:
         search, found = Search(name), {}
         for view in self._chosen(characteristic):
             found[view.page.number] = measured = self._on_page(name, characteristic, view, search)
-            if measured.value >= CLEAR:
+            if measured.value >= ENOUGH:
                 break
         if not found:
             return Measured(0.0, f"only {length}")

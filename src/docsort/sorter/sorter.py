@@ -62,7 +62,7 @@ class Sorter:
 
     @property
     def method(self) -> str:
-        return self._recipe()[0]["method"]
+        return self._settings()["method"]
 
     def learn(self, type: str, sources: Source | Iterable[Source]) -> list[Learned]:
         """Teach or correct: a document that is known under another type moves to this one."""
@@ -151,8 +151,11 @@ class Sorter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _settings(self) -> dict[str, str]:
+        return {"method": DEFAULT_METHOD, "ocr": engine.DEFAULT} | self._store.settings() | self._chosen
+
     def _recipe(self) -> tuple[dict[str, str], work.Recipe]:
-        settings = {"method": DEFAULT_METHOD, "ocr": engine.DEFAULT} | self._store.settings() | self._chosen
+        settings = self._settings()
         return settings, work.Recipe(method_named(settings["method"]), settings["ocr"])
 
     def _snapshot(self, workers: int) -> work.Snapshot:

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from docsort.evidence.weights import Vector
+from docsort.evidence.beliefs import Vector
 from docsort.features.pages import PageFeatures
 from docsort.methods.a2ing.gas import Gas
 from docsort.methods.a2ing.vocabulary import MIN_SAMPLES, Vocabulary, terms_in

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from docsort.evidence.weights import Vector
+from docsort.evidence.beliefs import Vector
 
 NEIGHBOUR_RATE = 0.01  # Of the winner's, as published.
 MAX_NEURONS = 40  # A type's. Streams of the corpora never reach it; it bounds the cost of a longer one.

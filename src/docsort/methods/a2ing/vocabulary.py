@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import regex
 
-from docsort.evidence.weights import Vector
+from docsort.evidence.beliefs import Vector
 from docsort.features.text import UNSPACED
 
 # The paper gives neither. Of 1 to 3 samples and 20 to 250 terms, fewer terms let look-alike forms pass for

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 from docsort.features.pages import PageFeatures
+from docsort.methods import reasons
 from docsort.methods.a2ing.classifiers import TextClassifier, page_terms
 from docsort.methods.a2ing.vocabulary import terms_in
 from docsort.methods.a2ing.vote import Vote
@@ -21,10 +22,10 @@ def reason(status: Status, chances: Mapping[str | None, float], votes: Mapping[s
     if not chances[best]:
         return "It has too little in common with any known type to be compared."
     if status is Status.UNKNOWN:
-        return f"It is like no known type; the nearest is {best}."
+        return reasons.new(best)
     if rivals and chances[rivals[0]] >= CLOSE_RIVAL:
-        return f"It could be {best} or {rivals[0]}."
-    return f"It resembles {best}, but not closely enough to be sure."
+        return reasons.torn(best, rivals[0])
+    return reasons.unsure(best)
 
 
 def explain(

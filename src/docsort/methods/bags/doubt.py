@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from docsort.methods import reasons
 from docsort.methods.bags.fusion import Part
 from docsort.methods.bags.histograms import VisualWords, Words
 from docsort.methods.bags.svm import Labels, Numbers
@@ -64,11 +65,11 @@ class Doubt:
         first, *others = np.argsort(-chances, kind="stable")
         best = self._types[first]
         if nearness.max() <= 0:
-            return Status.UNKNOWN, f"It is like no known type; the nearest is {best}."
+            return Status.UNKNOWN, reasons.new(best)
         if chances[first] < SURE:
-            return Status.REVIEW, f"It could be {best} or {self._types[others[0]]}."
+            return Status.REVIEW, reasons.torn(best, self._types[others[0]])
         if nearness[first] < 1:
-            return Status.REVIEW, f"It resembles {best}, but not closely enough to be sure."
+            return Status.REVIEW, reasons.unsure(best)
         if self._sources[self._judge[first]] == VisualWords.source and len(self._types) < VISUAL_TYPES:
             return Status.REVIEW, f"It resembles {best}, but visual words need three types to be sure."
         return Status.ACCEPTED, f"Its {' and '.join(self._sources)} match {best}."

@@ -13,12 +13,10 @@ from docsort.methods.bags.doubt import Doubt
 from docsort.methods.bags.fusion import Fusion, Part
 from docsort.methods.bags.histograms import Bag, VisualWords, Words
 from docsort.methods.bags.svm import Numbers
-from docsort.methods.protocol import Lesson, Model, Opinion, by_content
+from docsort.methods.protocol import NEAREST, Lesson, Model, Opinion, by_content
 from docsort.methods.untaught import Untaught
 from docsort.ocr.runtime import Floats
 from docsort.results import Evidence, Explanation, Neighbour
-
-NEAREST = 3
 
 
 @dataclass(frozen=True)

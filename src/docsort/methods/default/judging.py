@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docsort.evidence import Beliefs, Weights
-from docsort.evidence.weights import Vector
+from docsort.evidence.beliefs import Vector
 from docsort.methods.default.matching import NEIGHBOURS, Match
 from docsort.methods.default.views import View
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from docsort.evidence.weights import Vector
+from docsort.evidence.beliefs import Vector
 from docsort.features.look import likeness
 from docsort.methods.default import titles
 from docsort.methods.default.terms import Cosines, Indices, Vocabulary

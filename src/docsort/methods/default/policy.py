@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from docsort.evidence.weights import Vector
+from docsort.evidence.beliefs import Vector
 from docsort.methods.default.judging import Judgement, judge
 from docsort.methods.default.matching import NEIGHBOURS, Matcher, Specimen
 from docsort.methods.default.views import JOINED, STAGES

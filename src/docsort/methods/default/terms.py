@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from docsort.evidence.weights import Vector
+from docsort.evidence.beliefs import Vector
 from docsort.methods.default.views import Terms
 
 Indices = NDArray[np.intp]

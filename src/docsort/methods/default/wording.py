@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from docsort.features import pages, text
+from docsort.methods import reasons
 from docsort.methods.default.judging import Judgement
 from docsort.methods.default.views import view
-from docsort.methods.protocol import Lesson
+from docsort.methods.protocol import NEAREST, Lesson
 from docsort.results import Candidate, Evidence, Explanation, Line, Neighbour, Result, Status
 
-NEAREST = 3
 CLOSE_RIVAL = 0.05  # Of the best type's plausibility.
 
 
@@ -22,16 +22,16 @@ def reason(status: Status, judgement: Judgement, candidates: Sequence[Candidate]
         where = f" of page {page}" if page > 1 else ""
         return f"Its look and {count} line{'s' * (count != 1)}{where} match {best.type}."
     if status is Status.UNKNOWN:
-        return f"It is like no known type; the nearest is {best.type}."
+        return reasons.new(best.type)
     if mixed:
         return f"Page {page} matches {best.type}, but what comes before it is like no known type."
     if judgement.match.untitled:
         return f"It resembles {best.type}, but lacks the title that those examples bear."
     if len(candidates) > 1 and candidates[1].plausibility > CLOSE_RIVAL * best.plausibility:
-        return f"It could be {best.type} or {candidates[1].type}."
+        return reasons.torn(best.type, candidates[1].type)
     if fit.missing > fit.found:
         return f"It resembles {best.type}, but lacks text that those examples share."
-    return f"It resembles {best.type}, but not closely enough to be sure."
+    return reasons.unsure(best.type)
 
 
 def explain(result: Result, judgement: Judgement, types: list[str], lessons: Sequence[Lesson]) -> Explanation:

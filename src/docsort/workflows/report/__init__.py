@@ -22,7 +22,7 @@ def render(
     scores = {name: each.scores for name, each in done.items()}
     mistakes = {name: figures.worst_mistakes(each.outcomes) for name, each in done.items()}
     files = sorted(
-        {file for own in mistakes.values() for each in own for file in (each.file, each.sample) if file}
+        {file for own in mistakes.values() for each in own for file in (each.worst.file, each.sample) if file}
     )
     with closing(Pool(jobs)) as pool:
         state = engine.canonical(ocr or engine.DEFAULT)

@@ -19,9 +19,7 @@ MATRIX_TYPES = 40  # More do not fit on a screen.
 class Confusion:
     types: list[str]
     left_out: int
-    named: Counter[
-        tuple[str | None, str | None]
-    ]  # By true and likeliest type. Of unknown files, those filed.
+    named: Counter[tuple[str | None, str | None]]  # By true and likeliest type.
     misfiled: Counter[tuple[str | None, str | None]]
     tested: Counter[str | None]
 
@@ -50,7 +48,6 @@ def confusion(outcomes: Sequence[Outcome]) -> Confusion:
 
 @dataclass(frozen=True)
 class Mistake:
-    file: Path
     worst: Outcome
     times: int
     tested: int
@@ -66,7 +63,6 @@ def worst_mistakes(outcomes: Sequence[Outcome]) -> list[Mistake]:
     times = Counter((each.file, each.best, each.accepted) for each in wrong)
     return [
         Mistake(
-            each.file,
             each,
             times[each.file, each.best, each.accepted],
             tested[each.file],
