@@ -211,3 +211,10 @@ except KeyboardInterrupt:
     os.killpg(parent.pid, number)
     assert parent.communicate() == ("", "")
     wait_until_gone(pid)
+
+
+def test_a_changed_state_brings_only_its_new_blobs_even_after_other_work(run):
+    (a, b, c), code = (bytes([value]) * 5000 for value in range(3)), "[(blob, id(blob)) for blob in state]"
+    [first], _, [second], [third] = (run(code, state=each) for each in ([a, b], (), [c, b], [a, c]))
+    assert [[blob for blob, _ in each] for each in (first, second, third)] == [[a, b], [c, b], [a, c]]
+    assert (second[1], third[1]) == (first[1], second[0])

@@ -126,3 +126,16 @@ def test_the_picture_marks_what_was_read(sorter):
     ]
     assert (marked[0] > 1000, marked[1]) == (True, 0)
     assert found.found
+
+
+def test_what_is_taught_in_the_middle_of_a_batch_counts_for_the_next_result(model):
+    bills = [draw_pdf(UNTAUGHT, seed) for seed in range(6)]
+    with docsort.Sorter(model) as sorter:
+        results = sorter.classify_many(iter(bills))
+        assert next(results).type is None
+        sorter.learn("water", bills[0])
+        assert next(results).best == "water"
+        sorter.rename("water", "bill")
+        assert next(results).best == "bill"
+        sorter.forget("bill")
+        assert list(results) == [sorter.classify(each) for each in bills[3:]]

@@ -25,6 +25,7 @@ from docsort.sorter.sources import Input
 
 if TYPE_CHECKING:
     from docsort.sorter.referee import Referee
+    from docsort.store import Store
 
 BLANK = Result(status=Status.BLANK, reason="Every page is blank.")
 
@@ -52,7 +53,7 @@ class Snapshot:
 @dataclass(frozen=True)
 class Extracted:
     id: str
-    features: bytes | None  # None for a document that was known already.
+    features: bytes
 
 
 def warm(pool: Pool, ocr: str, count: int) -> None:
@@ -60,9 +61,10 @@ def warm(pool: Pool, ocr: str, count: int) -> None:
 
 
 def extract_all(
-    pool: Pool, recipe: Recipe, inputs: Iterable[Input], known: frozenset[str] = frozenset()
+    pool: Pool, recipe: Recipe, inputs: Iterable[Input], cache: Store | None = None
 ) -> Iterator[Extracted | DocumentError]:
-    return pool.map(_extract, (recipe, known), inputs, seconds=limits.MAX_SECONDS)
+    """A document whose features are in the cache is not read again."""
+    return pool.map(_extract, (recipe, recipe.extractor, cache), inputs, seconds=limits.MAX_SECONDS)
 
 
 def classify_all(pool: Pool, snapshot: Snapshot, inputs: Iterable[Input]) -> Iterator[Result]:
@@ -102,10 +104,10 @@ def unless_blank(pages: Iterator[PageFeatures]) -> Iterator[PageFeatures] | None
     return chain([first], pages) if first else None
 
 
-def _extract(state: tuple[Recipe, frozenset[str]], item: Input) -> Extracted:
-    recipe, known = state
-    if (id := content_id(item)) in known:
-        return Extracted(id, None)
+def _extract(state: tuple[Recipe, str, Store | None], item: Input) -> Extracted:
+    (recipe, extractor, cache), id = state, content_id(item)
+    if cache and (features := cache.features(id, extractor)):
+        return Extracted(id, features)
     with opened(item, recipe.ocr) as document:
         if (pages := unless_blank(page_features(document))) is None:
             raise DocumentError("is blank, so there is nothing to learn from it.")

@@ -5,7 +5,6 @@ multiprocessing would either fork a process that has threads, or run the user's 
 
 import math
 import os
-import pickle
 import threading
 import weakref
 from collections import deque
@@ -17,7 +16,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from docsort.errors import DocsortError, DocumentError, UsageError
-from docsort.sorter.worker import CLOSED, SETUP_SECONDS, Worker, unexpected
+from docsort.sorter.worker import CLOSED, SETUP_SECONDS, Worker, request, unexpected
 
 State = TypeVar("State")
 Item = TypeVar("Item")
@@ -115,7 +114,7 @@ class _Crew:
 
     def submit(self, task: _Task, item: object) -> None:
         try:
-            task.item = pickle.dumps(item)  # Now, since the caller may close or reuse it.
+            task.item = request(item)  # Now, since the caller may close or reuse it.
         except Exception as error:
             task.outcome.put((unexpected(error), None))
             return
@@ -147,7 +146,7 @@ class _Crew:
         # Linux kills a worker when the thread that started it ends, so only this one may start it.
         if warm_up:
             with suppress(Exception):
-                worker.call(_warm, None, pickle.dumps(warm_up), _cwd(), SETUP_SECONDS)
+                worker.call(_warm, None, request(warm_up), _cwd(), SETUP_SECONDS)
         while task := self._tasks.get():
             outcome = task.run(worker) if task.wanted else (None, None)
             with self._lock:

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import hashlib
 import os
-import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from docsort.errors import DocumentError, ModelError, UsageError
-from docsort.methods import DEFAULT_METHOD, Lesson, method_named
+from docsort.errors import DocsortError, DocumentError, UsageError
+from docsort.methods import DEFAULT_METHOD, method_named
 from docsort.names import type_name
 from docsort.ocr import engine
 from docsort.reading.files import type_folders
 from docsort.results import Explanation, Result
 from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
-from docsort.sorter.rulebook import Rulebook
+from docsort.sorter.snapshots import Snapshots
 from docsort.sorter.sources import Input, Source, as_input, as_inputs
 from docsort.store import Change, Example, Store
 
@@ -56,13 +57,12 @@ class Sorter:
             for key, value in {"ocr": ocr and engine.canonical(ocr), "method": method}.items()
             if value
         }
-        self._fitted: tuple[str, object, work.Snapshot] | None = None
-        self._rules = Rulebook(self._store.rules)
-        self._fitting = threading.Lock()
+        # Not a bound method: a cycle would keep the workers alive after the sorter's last use.
+        self._snapshots = Snapshots(self._store, self._pool, partial(_recipe, self._store, self._chosen))
 
     @property
     def method(self) -> str:
-        return self._settings()["method"]
+        return _settings(self._store, self._chosen)["method"]
 
     def learn(self, type: str, sources: Source | Iterable[Source]) -> list[Learned]:
         """Teach or correct: a document that is known under another type moves to this one."""
@@ -76,9 +76,8 @@ class Sorter:
 
     def learn_many(self, examples: Iterable[tuple[str, Source | Input]]) -> Iterator[Learned]:
         """Pairs of type and document: parallel, in order, and each saved as it is yielded."""
-        settings, recipe = self._recipe()
+        settings, recipe = _settings(self._store, self._chosen), _recipe(self._store, self._chosen)
         extractor = recipe.extractor
-        cached = {example.id: data for example, data in self._store.snapshot(extractor)[1] if data}
         waiting, taught = deque[tuple[str, Input]](), dict[str, str]()
 
         def inputs() -> Iterator[Input]:
@@ -86,7 +85,7 @@ class Sorter:
                 waiting.append((type, as_input(source)))
                 yield waiting[-1][1]
 
-        for answer in work.extract_all(self._pool, recipe, inputs(), frozenset(cached)):
+        for answer in work.extract_all(self._pool, recipe, inputs(), self._store):
             type, item = waiting.popleft()
             try:
                 if isinstance(answer, DocumentError):
@@ -97,21 +96,41 @@ class Sorter:
                 continue
             self._store.configure(**settings)
             name = Path(item.path).name if item.path else answer.id[:12]
-            features = answer.features or cached[answer.id]
-            yield Learned(item.path, type_name(type), self._store.add(type, name, data, extractor, features))
+            change = self._store.add(type, name, data, extractor, answer.features)
+            yield Learned(item.path, type_name(type), change)
 
     def classify(self, source: Source) -> Result:
         """A file that cannot be read gives a result with the status `error`, not an exception."""
-        [result] = work.classify_all(self._pool, self._snapshot(1), [as_input(source)])
+        [result] = work.classify_all(self._pool, self._snapshots.current(1), [as_input(source)])
         return result
 
     def classify_many(self, sources: Source | Iterable[Source]) -> Iterator[Result]:
-        """Parallel, streamed and in order. A folder stands for the files in it."""
-        snapshot = self._snapshot(len(sources) if isinstance(sources, Sized) else self._pool.jobs)
-        yield from work.classify_all(self._pool, snapshot, as_inputs(sources, [self.folder]))
+        """Parallel, streamed and in order. A folder stands for the files in it.
+
+        What is taught between two results counts for the second, though the workers had read ahead.
+        """
+        workers = len(sources) if isinstance(sources, Sized) else self._pool.jobs
+        inputs, ahead = as_inputs(sources, [self.folder]), deque[Input]()
+
+        def noted(item: Input) -> Input:
+            ahead.append(item)
+            return item
+
+        snapshot = latest = self._snapshots.current(workers)
+        while True:
+            for result in work.classify_all(self._pool, snapshot, chain([*ahead], map(noted, inputs))):
+                ahead.popleft()
+                yield result
+                with suppress(DocsortError):  # A rule file that is being edited does not end a batch.
+                    latest = self._snapshots.current(workers)
+                if latest is not snapshot:
+                    break
+            else:
+                return
+            snapshot = latest
 
     def explain(self, source: Source, *, picture: bool = False) -> Explanation:
-        return work.explain(self._pool, self._snapshot(1), as_input(source), picture)
+        return work.explain(self._pool, self._snapshots.current(1), as_input(source), picture)
 
     def types(self) -> dict[str, list[Example]]:
         found: dict[str, list[Example]] = {}
@@ -121,9 +140,7 @@ class Sorter:
 
     def described_types(self) -> list[str]:
         """The types that `rules.toml` describes, with examples or without."""
-        with self._fitting:
-            self._rules.refresh()
-            return self._rules.types
+        return self._snapshots.described_types()
 
     def forget(self, type: str) -> int:
         """Remove a type with all its examples, and return their count."""
@@ -151,43 +168,14 @@ class Sorter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _settings(self) -> dict[str, str]:
-        return {"method": DEFAULT_METHOD, "ocr": engine.DEFAULT} | self._store.settings() | self._chosen
 
-    def _recipe(self) -> tuple[dict[str, str], work.Recipe]:
-        settings = self._settings()
-        return settings, work.Recipe(method_named(settings["method"]), settings["ocr"])
+def _settings(store: Store, chosen: dict[str, str]) -> dict[str, str]:
+    return {"method": DEFAULT_METHOD, "ocr": engine.DEFAULT} | store.settings() | chosen
 
-    def _snapshot(self, workers: int) -> work.Snapshot:
-        """The model as it is on disk now, whoever changed it last."""
-        with self._fitting:
-            self._rules.refresh()
-            if self._fitted is None or self._fitted[:2] != (self._store.revision(), self._rules.edition):
-                _, recipe = self._recipe()
-                work.warm(self._pool, recipe.ocr, workers)
-                revision, examples = self._store.snapshot(recipe.extractor)
-                referee = self._rules.referee([example for example, _ in examples], recipe.ocr)
-                fresh = self._read_again(recipe, [example for example, data in examples if data is None])
-                lessons = [Lesson(each.type, each.name, data or fresh[each.id]) for each, data in examples]
-                taught = {example.id: example.type for example, _ in examples}
-                snapshot = work.Snapshot(recipe.ocr, recipe.method.fit(lessons), taught, referee)
-                self._fitted = revision, self._rules.edition, snapshot
-            return self._fitted[2]
 
-    def _read_again(self, recipe: work.Recipe, examples: list[Example]) -> dict[str, bytes]:
-        """Features are only a cache: another release or engine makes its own from the kept files."""
-        fresh = {}
-        answers = work.extract_all(self._pool, recipe, [as_input(example.path) for example in examples])
-        for example, answer in zip(examples, answers, strict=True):
-            if isinstance(answer, DocumentError) or answer.features is None:
-                raise ModelError(
-                    f"{self.folder}: the example {example.name!r} of {example.type!r} {answer} "
-                    f"Or remove it with `docsort forget {example.id[:12]}`."
-                )
-            fresh[example.id] = answer.features
-            with suppress(ModelError):  # A read-only model still classifies.
-                self._store.cache(example.id, recipe.extractor, answer.features)
-        return fresh
+def _recipe(store: Store, chosen: dict[str, str]) -> work.Recipe:
+    settings = _settings(store, chosen)
+    return work.Recipe(method_named(settings["method"]), settings["ocr"])
 
 
 def _checked(item: Input, id: str, type: str, taught: dict[str, str]) -> bytes:

@@ -14,6 +14,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from docsort.errors import DocsortError, DocumentError
+from docsort.sorter import parcels
 
 SETUP_SECONDS = 300  # For imports and loading the model, which no document is to blame for.
 CLOSED = "The workers were closed during a batch. Run the batch again."
@@ -27,8 +28,11 @@ _ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": "4000000",
     "MALLOC_TRIM_THRESHOLD_": "16000000",
 }
-_NO_STATE = object()
+_BLOBS_AT_ONCE = 200  # So that neither side holds a large model twice.
 _PR_SET_PDEATHSIG = 1
+
+# The last state of each class, so that reading an example does not put the model out of a worker's mind.
+_States = dict[str, tuple[object, parcels.Blobs]]
 
 
 class Worker:
@@ -36,11 +40,11 @@ class Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._state: object = _NO_STATE
+        self._states: _States = {}
         self._closed = False
 
     def call(self, function: Callable[..., Any], state: object, item: bytes, cwd: str, seconds: float) -> Any:
-        """`function(state, item)` in the directory `cwd`. The item is already pickled."""
+        """`function(state, item)` in the directory `cwd`. The item comes from `request`."""
         try:
             self._prepare(function, state, cwd)
         except DocumentError:  # The process may have died while idle, which is not this item's fault.
@@ -54,7 +58,7 @@ class Worker:
     def stop(self) -> int:
         """End the process, and return its exit code."""
         self._kill()
-        process, self._process, self._state = self._process, None, _NO_STATE
+        process, self._process, self._states = self._process, None, {}
         if not process:
             return 0
         with suppress(OSError), process:  # Closes the pipes, though one may be broken.
@@ -64,9 +68,19 @@ class Worker:
     def _prepare(self, function: Callable[..., Any], state: object, cwd: str) -> None:
         if not self._process:
             self._start()
-        news = [] if state is self._state else [state]
-        self._ask(pickle.dumps((cwd, function, news)), SETUP_SECONDS)
-        self._state = state
+        kind = type(state).__qualname__
+        had, sent = self._states.get(kind, (self, {}))
+        if state is not had:
+            parcel, blobs = parcels.pack(state)
+            news = [each for each in blobs.items() if each[0] not in sent]
+            for start in range(0, len(news), _BLOBS_AT_ONCE):
+                self._tell(_Desk.stock, news[start : start + _BLOBS_AT_ONCE])
+            self._tell(_Desk.adopt, kind, parcel)
+            self._states[kind] = state, blobs
+        self._tell(_Desk.prepare, function, kind, cwd)
+
+    def _tell(self, step: Callable[..., None], *arguments: object) -> None:
+        self._ask(pickle.dumps((step, *arguments)), SETUP_SECONDS)
 
     def _start(self) -> None:
         if self._closed:
@@ -152,8 +166,34 @@ def unexpected(error: BaseException) -> DocumentError:
     return DocumentError(f"could not be processed ({type(error).__name__}: {error}). Please report this.")
 
 
+def request(item: object) -> bytes:
+    return pickle.dumps((_Desk.run, item))
+
+
+class _Desk:
+    """What a worker remembers between requests."""
+
+    def __init__(self) -> None:
+        self._states: _States = {}
+        self._news: parcels.Blobs = {}
+
+    def stock(self, blobs: list[tuple[int, bytes]]) -> None:
+        self._news.update(blobs)
+
+    def adopt(self, kind: str, parcel: bytes) -> None:
+        _, blobs = self._states.get(kind, (None, {}))
+        self._states[kind], self._news = parcels.unpack(parcel, blobs | self._news), {}
+
+    def prepare(self, function: Callable[..., Any], kind: str, cwd: str) -> None:
+        self._function, self._kind = function, kind
+        os.chdir(cwd if os.access(cwd, os.X_OK) else os.sep)
+
+    def run(self, item: object) -> Any:
+        return self._function(self._states[self._kind][0], item)
+
+
 def serve() -> None:
-    """Answer pairs of requests: first what to call, then on which item. Only the second is timed."""
+    """Answer requests, each a step of `_Desk` with its arguments."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # Works even if native code hangs while it holds the interpreter's lock.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
@@ -166,18 +206,14 @@ def serve() -> None:
     replies.write(_READY)
     replies.flush()
 
-    function = state = None
+    desk = _Desk()
     while True:
         try:
-            if function is None:
-                value, (cwd, function, news) = None, pickle.loads(requests.get())
-                state = news[0] if news else state
-                os.chdir(cwd if os.access(cwd, os.X_OK) else os.sep)
-            else:
-                value, function = function(state, pickle.loads(requests.get())), None
-            reply = pickle.dumps((value, None, True))
+            step, *arguments = pickle.loads(requests.get())
+            reply = pickle.dumps((step(desk, *arguments), None, True))
+            del arguments
         except BaseException as error:
-            sound, function = isinstance(error, DocsortError), None
+            sound = isinstance(error, DocsortError)
             reply = pickle.dumps((None, error if sound else unexpected(error), sound))
         _send(replies, reply)
 

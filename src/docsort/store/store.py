@@ -8,7 +8,7 @@ import difflib
 import hashlib
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from sqlite3 import Connection
@@ -69,12 +69,20 @@ class Store:
             row = db.execute("SELECT id, type, name FROM examples WHERE id = ?", (id,)).fetchone()
             return self._example(*row) if row else None
 
-    def snapshot(self, extractor: str) -> tuple[str, list[tuple[Example, bytes | None]]]:
-        """The revision and its examples, each with its features if this extractor made them."""
-        query = "SELECT id, type, name, CASE extractor WHEN ? THEN features END FROM examples ORDER BY id"
+    def snapshot(
+        self, extractor: str, held: Mapping[str, bytes] | None = None
+    ) -> tuple[str, list[tuple[Example, bytes | None]]]:
+        """The revision and its examples, each with this extractor's features: `held`, stored or None."""
+        key, known = _encode(extractor), held or {}
         with transaction(self.folder) as db:
-            rows = db.execute(query, (_encode(extractor),))
-            return _revision(db), [(self._example(*row), features) for *row, features in rows]
+            rows = db.execute("SELECT id, type, name FROM examples").fetchall()
+            return _revision(db), [
+                (self._example(*row), known.get(row[0]) or _features(db, row[0], key)) for row in sorted(rows)
+            ]
+
+    def features(self, id: str, extractor: str) -> bytes | None:
+        with transaction(self.folder) as db:
+            return _features(db, id, _encode(extractor))
 
     def add(self, type: str, name: str, data: bytes, extractor: str, features: bytes) -> Change:
         type, id = type_name(type), hashlib.sha256(data).hexdigest()
@@ -129,7 +137,7 @@ class Store:
     def _sweep(self, db: Connection) -> None:
         if _revision(db) and self._files.is_dir():
             kept = {id for (id,) in db.execute("SELECT id FROM examples")}
-            for name in {path.name for path in self._files.iterdir()} - kept:
+            for name in set(os.listdir(self._files)) - kept:  # noqa: PTH208 - Paths take thrice as long.
                 if EXAMPLE_ID.fullmatch(name) or disk.DRAFT.fullmatch(name):
                     (self._files / name).unlink()
 
@@ -156,6 +164,13 @@ class Store:
 
 def _revision(db: Connection) -> str:
     return "".join(token for (token,) in db.execute("SELECT token FROM revision"))
+
+
+def _features(db: Connection, id: str, extractor: bytes) -> bytes | None:
+    row = db.execute(
+        "SELECT features FROM examples WHERE id = ? AND extractor = ?", (id, extractor)
+    ).fetchone()
+    return row[0] if row else None
 
 
 def _known_type(db: Connection, text: str) -> str:

@@ -1,0 +1,69 @@
+"""The model as it is on disk now, whoever changed it last. After a change, only what is new is read."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from docsort.errors import DocumentError, ModelError
+from docsort.methods import Lesson
+from docsort.sorter import jobs as work
+from docsort.sorter.pool import Pool
+from docsort.sorter.rulebook import Rulebook
+from docsort.sorter.sources import as_input
+from docsort.store import Example, Store
+
+
+class Snapshots:
+    """Threads may share it."""
+
+    def __init__(self, store: Store, pool: Pool, recipe: Callable[[], work.Recipe]) -> None:
+        self._store, self._pool, self._recipe = store, pool, recipe
+        self._rules = Rulebook(store.rules)
+        self._latest: tuple[str, object, work.Snapshot] | None = None
+        self._features: dict[str, dict[str, bytes]] = {}  # By extractor, and then by id.
+        self._lock = threading.Lock()
+
+    def described_types(self) -> list[str]:
+        with self._lock:
+            self._rules.refresh()
+            return self._rules.types
+
+    def current(self, workers: int) -> work.Snapshot:
+        """The same object until something changes. Meanwhile, so many workers start up."""
+        with self._lock:
+            self._rules.refresh()
+            if self._latest is None or self._latest[:2] != (self._store.revision(), self._rules.edition):
+                recipe = self._recipe()
+                work.warm(self._pool, recipe.ocr, workers)
+                extractor = recipe.extractor
+                revision, rows = self._store.snapshot(extractor, self._features.get(extractor, {}))
+                examples = [example for example, _ in rows]
+                referee = self._rules.referee(examples, recipe.ocr)
+                fresh = self._read_again(recipe, [example for example, data in rows if data is None])
+                features = {example.id: data or fresh[example.id] for example, data in rows}
+                model = recipe.method.fit(
+                    [Lesson(each.type, each.name, features[each.id]) for each in examples]
+                )
+                taught = {example.id: example.type for example in examples}
+                self._features = {extractor: features}
+                self._latest = (
+                    revision,
+                    self._rules.edition,
+                    work.Snapshot(recipe.ocr, model, taught, referee),
+                )
+            return self._latest[2]
+
+    def _read_again(self, recipe: work.Recipe, examples: list[Example]) -> dict[str, bytes]:
+        """Features are only a cache: another release or engine makes its own from the kept files."""
+        fresh = {}
+        answers = work.extract_all(self._pool, recipe, [as_input(example.path) for example in examples])
+        for example, answer in zip(examples, answers, strict=True):
+            if isinstance(answer, DocumentError):
+                raise ModelError(
+                    f"{self._store.folder}: the example {example.name!r} of {example.type!r} {answer} "
+                    f"Or remove it with `docsort forget {example.id[:12]}`."
+                )
+            fresh[example.id] = answer.features
+            with suppress(ModelError):  # A read-only model still classifies.
+                self._store.cache(example.id, recipe.extractor, answer.features)
+        return fresh
