@@ -8,15 +8,27 @@ from docsort.results import Explanation, Result, Status
 
 if TYPE_CHECKING:
     from docsort.sorter.sorter import Sorter
+    from docsort.workflows.discovery import discover
     from docsort.workflows.evaluation import compare, evaluate
     from docsort.workflows.sorting import sort_files
 
-__all__ = ["DocsortError", "Explanation", "Result", "Sorter", "Status", "compare", "evaluate", "sort_files"]
+__all__ = [
+    "DocsortError",
+    "Explanation",
+    "Result",
+    "Sorter",
+    "Status",
+    "compare",
+    "discover",
+    "evaluate",
+    "sort_files",
+]
 
 # These bring in NumPy, which `docsort --help` should not wait for.
 _HOMES = {
     "Sorter": "sorter.sorter",
     "compare": "workflows.evaluation",
+    "discover": "workflows.discovery",
     "evaluate": "workflows.evaluation",
     "sort_files": "workflows.sorting",
 }

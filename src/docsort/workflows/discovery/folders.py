@@ -1,0 +1,127 @@
+"""Writing the groups as folders that `learn` takes as they are."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from docsort.errors import DocumentError, UsageError
+from docsort.methods.grouping.naming import folded
+from docsort.names import folder_name, type_of_folder
+from docsort.reading.files import find_files
+from docsort.results import Result, Status
+from docsort.sorter import jobs as work
+from docsort.sorter.sources import as_input
+from docsort.workflows.discovery.found import Discovery, Group
+from docsort.workflows.filing import TRAYS, Filer
+
+SHEETS = "_sheets"
+
+
+def check_places(into: Path | None, sheets: Path | None, model: Path | None) -> None:
+    """Before the reading, which may take hours."""
+    for place in filter(None, [into, sheets]):
+        nearest = next(each for each in (place, *place.absolute().parents) if os.path.lexists(each))
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise UsageError(f"{nearest}: is not a folder that can be written to. Name another place.")
+        if model and _below(place, model) is not None:
+            raise UsageError(f"{place}: is in the model's folder. Name another place.")
+    if into and sheets and _top(sheets, into)[:1] not in ("", "_"):
+        raise UsageError(f"{sheets}: `learn` would take the sheets for examples. Use {into / SHEETS}.")
+
+
+def entries(folder: Path) -> list[Path]:
+    return sorted(folder.iterdir()) if folder.is_dir() else []
+
+
+class Output:
+    """The folder to write into, as it was before this run. `known` are a model's types."""
+
+    def __init__(self, folder: Path, known: Iterable[str], pile: Iterable[Path]) -> None:
+        self.folder, self._known = folder, set(map(folded, known))
+        sources = {_top(place, folder) for place in {file.parent for file in pile}}
+        # What lies in these counts as filed. With `inbox --into .`, the inbox must not be among them.
+        self._types = {
+            name: entry
+            for entry in entries(folder)
+            if entry.is_dir() and folder_name(name := type_of_folder(entry.name)) == entry.name
+            if entry.name not in sources
+            or folded(name) in self._known
+            or (folder / SHEETS / f"{entry.name}.jpg").exists()
+        }
+
+    def with_earlier_names(self, groups: Sequence[Group]) -> tuple[Group, ...]:
+        """A group that most of a folder belongs to takes its name, so that a later run adds to the folder."""
+        offered = {name: folder for name, folder in self._types.items() if folded(name) not in self._known}
+        shared = [(number, group) for number, group in enumerate(groups) if offered and not group.loner]
+        owners = {_digest(path): number for number, group in shared for path in group.paths}
+        sizes = {_size(path) for _, group in shared for path in group.paths}
+        names: dict[int, str] = {}
+        for name, folder in offered.items():
+            files = list(find_files([folder]))
+            votes = Counter(owners.get(_digest(file)) for file in files if _size(file) in sizes)
+            for number, count in votes.items():
+                if number is not None and 2 * count > len(files):
+                    names.setdefault(number, name)
+        return tuple(
+            replace(group, name=names.get(number, group.name)) for number, group in enumerate(groups)
+        )
+
+    def file(self, found: Discovery) -> Discovery:
+        """Copies, but what waits in one of this folder's own trays moves out to its group."""
+        filer = Filer(self.folder, {*self._types, *(group.name for group in found.groups if not group.loner)})
+        failures, kept = list(found.failures), []
+        for path, result in _results(found):
+            if not result.type and _top(path.parent, self.folder) in TRAYS.values():
+                continue  # Its tray still says why it waits.
+            try:
+                destination = filer.file(path, result)
+            except DocumentError as error:
+                if result.status is not Status.ERROR:
+                    failures.append(replace(work.failure(error), path=str(path)))
+                continue
+            if destination.parent != self._home(result):
+                kept.append(destination)
+        groups = tuple(replace(group, folder=self._home(_result(group))) for group in found.groups)
+        return replace(found, groups=groups, failures=tuple(failures), kept=tuple(kept))
+
+    def _home(self, result: Result) -> Path:
+        return self.folder / (folder_name(result.type) if result.type else TRAYS[result.status])
+
+
+def _results(found: Discovery) -> Iterator[tuple[Path, Result]]:
+    yield from ((path, _result(group)) for group in found.groups for path in group.paths)
+    yield from ((path, work.BLANK) for path in found.blank)
+    yield from ((Path(str(result.path)), result) for result in found.failures)
+
+
+def _result(group: Group) -> Result:
+    if group.loner:
+        return Result(status=Status.UNKNOWN, reason="")
+    return Result(status=Status.ACCEPTED, type=group.name, reason="")
+
+
+def _below(path: Path, folder: Path) -> tuple[str, ...] | None:
+    """The steps from the folder down to the path, if it lies there."""
+    path, folder = Path(os.path.realpath(path)), Path(os.path.realpath(folder))
+    return path.relative_to(folder).parts if path.is_relative_to(folder) else None
+
+
+def _top(path: Path, folder: Path) -> str:
+    """The first of those steps, if any."""
+    return (_below(path, folder) or [""])[0]
+
+
+def _size(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_size
+    return None
+
+
+def _digest(path: Path) -> str | Path:
+    """A file that cannot be read equals no other."""
+    with suppress(DocumentError, OSError):
+        return work.content_id(as_input(path))
+    return path
