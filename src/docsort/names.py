@@ -21,9 +21,14 @@ _UNSAFE = re.compile(
 )
 
 
+def composed(text: str) -> str:
+    """macOS hands over accents apart from their letters."""
+    return unicodedata.normalize("NFC", text)
+
+
 def type_name(text: str) -> str:
-    """The one spelling of a type's name: macOS hands over accents apart from their letters."""
-    name = unicodedata.normalize("NFC", text).strip()
+    """The one spelling of a type's name."""
+    name = composed(text).strip()
     if not name:
         raise UsageError("A type's name cannot be empty. Give it one, such as 'invoice'.")
     if len(name) > MAX_TYPE_LENGTH:
@@ -31,6 +36,10 @@ def type_name(text: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise UsageError(f"The type name {name!r} holds control characters or undecodable bytes. Retype it.")
     return name
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def listed(names: Iterable[str], word: str = "and") -> str:

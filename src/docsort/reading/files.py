@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,7 +16,7 @@ from docsort.reading import limits
 _LITTER = re.compile(
     r"\._.*|\.ds_store|~\$.*|.*\.(lnk|xst)|.*:zone\.identifier|(eh)?thumbs(_vista)?\.db|desktop\.ini"
     r"|zbthumbnail\.info|icon\r|__macosx|@eadir|[#@]recycle|\$recycle\.bin|lost\+found"
-    r"|system volume information",
+    r"|system volume information|\.docsort-filings.*",
     re.IGNORECASE | re.DOTALL,
 )
 _HIDDEN_OR_UNFINISHED = re.compile(r"\..*|.*\.(tmp|part|partial|crdownload)", re.IGNORECASE | re.DOTALL)
@@ -29,7 +30,7 @@ def find_files(paths: Iterable[Path], skip: Iterable[Path] = ()) -> Iterator[Pat
         is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where access is denied.
         # A link to a file is an entry of its own; a link to a folder could lead round in a circle.
         place = os.path.realpath(path) if is_folder else str(Path(os.path.realpath(path.parent), path.name))
-        unwanted = _LITTER.fullmatch(path.name) or (not named and _HIDDEN_OR_UNFINISHED.fullmatch(path.name))
+        unwanted = _LITTER.fullmatch(path.name) if named else not _wanted(path.name)
         if unwanted or (place in seen and not (named and is_folder)):
             return
         seen.add(place)
@@ -60,6 +61,28 @@ def type_folders(folder: Path, skip: Iterable[Path] = ()) -> dict[str, list[Path
             f"{folder}: has no subfolder with files. Put each type's examples in one of its own."
         )
     return found
+
+
+def subfolders(folder: Path) -> list[Path]:
+    """Those that a search would enter."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        return sorted(folder / entry.name for entry in entries if _wanted(entry.name) and entry.is_dir())
+    return []
+
+
+def holds_files(folder: Path) -> bool:
+    """Without listing them all."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        return any(
+            not entry.is_dir(follow_symlinks=False) or holds_files(Path(entry))
+            for entry in entries
+            if _wanted(entry.name)
+        )
+    return False
+
+
+def _wanted(name: str) -> bool:
+    return not (_LITTER.fullmatch(name) or _HIDDEN_OR_UNFINISHED.fullmatch(name))
 
 
 def open_file(path: Path) -> BinaryIO:

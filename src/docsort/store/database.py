@@ -28,6 +28,15 @@ _SCHEMA = (
     "CREATE TABLE examples (id TEXT PRIMARY KEY, type TEXT NOT NULL, name BLOB NOT NULL,"
     " extractor BLOB NOT NULL, features BLOB NOT NULL)",
 )
+# Added within format 1. The first write makes them, and a reader of an earlier model sees empty ones.
+_ADDED = (
+    "audit (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "offers (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, type TEXT NOT NULL,"
+    " confidence REAL NOT NULL, path BLOB, size INT NOT NULL, answer TEXT, sitting INT)",
+    "sightings (id TEXT, tree TEXT, folders TEXT NOT NULL, PRIMARY KEY (id, tree))",
+    "renamed (old TEXT PRIMARY KEY, new TEXT NOT NULL)",
+    "forgotten (id TEXT, type TEXT, PRIMARY KEY (id, type))",
+)
 _DAMAGED = "is damaged ({}). Restore it from a backup, or learn the examples into a new folder."
 _UNREACHABLE = "cannot be used ({}). Check its path, its permissions and the free space on its disk."
 _PROBLEMS = {
@@ -47,11 +56,13 @@ def transaction(folder: Path, write: bool = False) -> Iterator[sqlite3.Connectio
         if (folder / DATABASE).exists():
             with _begin(folder / DATABASE, write) as db:
                 if _holds_model(db, folder):
+                    _complete(db, lasting=write)
                     yield db
                     return
         with _begin(":memory:", write) as db:
             for statement in _SCHEMA:
                 db.execute(statement)
+            _complete(db, lasting=True)
             yield db
 
 
@@ -70,6 +81,7 @@ def create(folder: Path) -> None:
                 (folder / DATABASE).chmod(0o600)
             for statement in _SCHEMA:
                 db.execute(statement)
+            _complete(db, lasting=True)
             revise(db)
 
 
@@ -82,6 +94,21 @@ def compact(folder: Path) -> None:
     """Rebuild the database: secure_delete misses the copies that rows leave when they change page."""
     with _explained(folder), closing(_connect(folder / DATABASE)) as db:
         db.executescript("PRAGMA temp_store = MEMORY; VACUUM")
+
+
+def encode(text: str) -> bytes:
+    """File names and paths may hold surrogates, which sqlite3 refuses as text."""
+    return text.encode(errors="surrogatepass")
+
+
+def decode(data: bytes) -> str:
+    return data.decode(errors="surrogatepass")
+
+
+def _complete(db: sqlite3.Connection, lasting: bool) -> None:
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'audit'").fetchone():
+        for table in _ADDED:
+            db.execute(f"CREATE {'' if lasting else 'TEMP'} TABLE {table}")
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

@@ -19,3 +19,25 @@ class Change(StrEnum):
     ADDED = "added"
     MOVED = "moved"
     UNCHANGED = "unchanged"
+    REMOVED = "removed"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An accepted document that the audit drew, with the type that it was filed as and a person's answer.
+
+    `sitting` is the number of the latest offer when it was first answered, which puts the log in order.
+    """
+
+    number: int
+    id: str
+    type: str
+    confidence: float
+    path: Path | None = None
+    size: int = 0
+    answer: str | None = None
+    sitting: int = 0
+
+    @property
+    def wrong(self) -> bool:
+        return self.answer not in (None, self.type)

@@ -16,7 +16,18 @@ from sqlite3 import Connection
 from docsort import disk
 from docsort.errors import ModelError, UsageError
 from docsort.names import type_name
-from docsort.store.database import DATABASE, EXAMPLE_ID, EXAMPLES, compact, create, revise, transaction
+from docsort.store import ledger, memory
+from docsort.store.database import (
+    DATABASE,
+    EXAMPLE_ID,
+    EXAMPLES,
+    compact,
+    create,
+    decode,
+    encode,
+    revise,
+    transaction,
+)
 from docsort.store.records import Change, Example
 
 
@@ -35,7 +46,10 @@ class Store:
     def require(self) -> None:
         """For callers to whom an absent model is a mistake."""
         if not (self.exists or os.path.lexists(self.rules)):
-            raise ModelError(f"{self.folder}: no model here. Run `docsort learn`, or name one with --model.")
+            raise ModelError(
+                f"{self.folder}: no model here. Run `docsort learn`, or name one with --model. "
+                "If you have no examples yet, start with `docsort discover`."
+            )
 
     def revision(self) -> str:
         """Differs after any change to the examples or the settings."""
@@ -44,16 +58,14 @@ class Store:
 
     def settings(self) -> dict[str, str]:
         with transaction(self.folder) as db:
-            return {key: _decode(value) for key, value in db.execute("SELECT key, value FROM settings")}
+            return {key: decode(value) for key, value in db.execute("SELECT key, value FROM settings")}
 
     def configure(self, **values: str) -> None:
         if values.items() <= self.settings().items():
             return
         create(self.folder)
         with self._change() as db:
-            db.executemany(
-                "REPLACE INTO settings VALUES (?, ?)", [(k, _encode(v)) for k, v in values.items()]
-            )
+            db.executemany("REPLACE INTO settings VALUES (?, ?)", [(k, encode(v)) for k, v in values.items()])
             revise(db)
 
     def examples(self) -> list[Example]:
@@ -73,7 +85,7 @@ class Store:
         self, extractor: str, held: Mapping[str, bytes] | None = None
     ) -> tuple[str, list[tuple[Example, bytes | None]]]:
         """The revision and its examples, each with this extractor's features: `held`, stored or None."""
-        key, known = _encode(extractor), held or {}
+        key, known = encode(extractor), held or {}
         with transaction(self.folder) as db:
             rows = db.execute("SELECT id, type, name FROM examples").fetchall()
             return _revision(db), [
@@ -82,7 +94,7 @@ class Store:
 
     def features(self, id: str, extractor: str) -> bytes | None:
         with transaction(self.folder) as db:
-            return _features(db, id, _encode(extractor))
+            return _features(db, id, encode(extractor))
 
     def add(self, type: str, name: str, data: bytes, extractor: str, features: bytes) -> Change:
         type, id = type_name(type), hashlib.sha256(data).hexdigest()
@@ -93,8 +105,10 @@ class Store:
             db.execute(
                 "INSERT INTO examples VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
                 " SET type = excluded.type, extractor = excluded.extractor, features = excluded.features",
-                (id, type, _encode(name), _encode(extractor), features),
+                (id, type, encode(name), encode(extractor), features),
             )
+            ledger.answer(db, id, type)
+            memory.learn(db, id, type)
             if known == (type,):
                 return Change.UNCHANGED
             revise(db)
@@ -103,30 +117,34 @@ class Store:
     def cache(self, id: str, extractor: str, features: bytes) -> None:
         with transaction(self.folder, write=True) as db:
             query = "UPDATE examples SET extractor = ?, features = ? WHERE id = ?"
-            db.execute(query, (_encode(extractor), features, id))
+            db.execute(query, (encode(extractor), features, id))
 
-    def forget(self, ids: Iterable[str]) -> int:
-        rows = [(id,) for id in ids if EXAMPLE_ID.fullmatch(id)]
+    def forget(self, ids: Iterable[str], lasting: bool = True) -> int:
+        """If `lasting`, a sorted folder that still holds the file does not teach it again."""
         with self._change() as db:
-            if count := db.executemany("DELETE FROM examples WHERE id = ?", rows).rowcount:
-                revise(db)
+            count = sum(_forget(db, id, lasting) for id in ids if EXAMPLE_ID.fullmatch(id))
         self._erase()
         return count
 
     def forget_type(self, type: str) -> int:
         with self._change() as db:
-            count = db.execute("DELETE FROM examples WHERE type = ?", (_known_type(db, type),)).rowcount
-            revise(db)
+            type = _known_type(db, type)
+            ids = db.execute("SELECT id FROM examples WHERE type = ?", (type,)).fetchall()
+            count = sum(_forget(db, id, lasting=True) for (id,) in ids)
+            ledger.withdraw(db, "type", type)
         self._erase()
         return count
 
     def rename(self, old: str, new: str) -> int:
         """Merges the two types if `new` exists. Returns how many examples changed type."""
         with self._change() as db:
-            query = "UPDATE examples SET type = :new WHERE type = :old AND type != :new"
-            if count := db.execute(query, {"old": _known_type(db, old), "new": type_name(new)}).rowcount:
-                revise(db)
-            return count
+            old, new = _known_type(db, old), type_name(new)
+            if old == new:
+                return 0
+            ledger.rename(db, old, new)
+            memory.rename(db, old, new)
+            revise(db)
+            return db.execute("UPDATE examples SET type = ? WHERE type = ?", (new, old)).rowcount
 
     @contextmanager
     def _change(self) -> Iterator[Connection]:
@@ -159,11 +177,20 @@ class Store:
             disk.sync(self._files)
 
     def _example(self, id: str, type: str, name: bytes) -> Example:
-        return Example(id, type, _decode(name), self._files / id)
+        return Example(id, type, decode(name), self._files / id)
 
 
 def _revision(db: Connection) -> str:
     return "".join(token for (token,) in db.execute("SELECT token FROM revision"))
+
+
+def _forget(db: Connection, id: str, lasting: bool) -> bool:
+    if row := db.execute("SELECT type FROM examples WHERE id = ?", (id,)).fetchone():
+        db.execute("DELETE FROM examples WHERE id = ?", (id,))
+        memory.forget(db, id, row[0], lasting)
+        ledger.withdraw(db, "id", id)
+        revise(db)
+    return bool(row)
 
 
 def _features(db: Connection, id: str, extractor: bytes) -> bytes | None:
@@ -182,12 +209,3 @@ def _known_type(db: Connection, text: str) -> str:
     close = difflib.get_close_matches(name.casefold(), by_folded, n=1)
     hint = f"Did you mean {by_folded[close[0]]!r}?" if close else "`docsort types` lists the known ones."
     raise UsageError(f"There is no type {name!r}. {hint}")
-
-
-def _encode(text: str) -> bytes:
-    """File names and paths may hold surrogates, which sqlite3 refuses as text."""
-    return text.encode(errors="surrogatepass")
-
-
-def _decode(data: bytes) -> str:
-    return data.decode(errors="surrogatepass")

@@ -1,0 +1,190 @@
+"""The record of what `sort` filed where: one hidden SQLite file at the root of the output folder.
+
+A filing is written before its file arrives, and struck after its file has left. So a kill can leave
+a filing with no file, but never a file of docsort's that looks like a person's.
+"""
+
+import io
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from docsort import disk
+from docsort.errors import UsageError
+from docsort.names import composed
+from docsort.reading.files import holds_files
+from docsort.results import Status
+from docsort.store.database import decode, encode
+
+RECORD = ".docsort-filings"
+# The folders for documents that have no type.
+TRAYS = {
+    Status.REVIEW: "_review",
+    Status.UNKNOWN: "_unknown",
+    Status.BLANK: "_blank",
+    Status.ERROR: "_failed",
+}
+SHEETS = "_sheets"  # Where `discover` puts a picture of each group that it proposes.
+
+_WAIT_SECONDS = 60  # As for the model.
+# A folder gets a new row each time it is filled anew, so that what left it as a whole stays a whole.
+_SCHEMA = """
+PRAGMA user_version = 1;
+CREATE TABLE tree AS SELECT hex(randomblob(16)) AS token;
+CREATE TABLE inboxes (name BLOB PRIMARY KEY);
+CREATE TABLE folders (number INTEGER PRIMARY KEY, name BLOB NOT NULL, older INT NOT NULL, fate TEXT);
+CREATE TABLE filings (id BLOB, folder INT, name BLOB, stamp TEXT, PRIMARY KEY (id, folder, name))
+    WITHOUT ROWID;
+CREATE INDEX by_name ON filings (name, stamp);
+"""
+_SELECT = (
+    "SELECT id, folders.name, filings.name, number, older, fate FROM filings JOIN folders ON number = folder"
+)
+
+
+class Filing(NamedTuple):
+    id: str
+    folder: str
+    name: str
+    batch: int  # The same for all that went into the folder since it was last empty.
+    older: bool  # It lay there before the record began, and nobody knows who put it there.
+    fate: str | None  # Whether the folder was later found "emptied" or "gone".
+
+
+class Record:
+    """For one thread, of any number of processes. An absent record reads as empty."""
+
+    def __init__(self, tree: Path) -> None:
+        self.tree, self.path = tree, tree / RECORD
+        self.exists = os.path.lexists(self.path)
+
+    def begin(self, older: Iterable[tuple[str, str, Path]]) -> None:
+        """Make the record, whole or not at all, from the id, folder and path of each file already there."""
+        with self._explained(), closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+            db.executescript(_SCHEMA)
+            for id, folder, path in older:
+                with suppress(FileNotFoundError):
+                    _insert(db, id, folder, path.name, path.stat(), older=True)
+            disk.make_folder(self.tree)
+            with disk.locked(self.tree), disk.draft(self.tree, io.BytesIO(db.serialize()), 0o666) as draft:
+                with suppress(FileExistsError):  # A racing sort was first.
+                    disk.rename_new(draft, self.path)
+                disk.sync(self.tree)
+        self.exists = True
+
+    def check(self) -> None:
+        """A filing that damage has hidden would pass for a person's decision."""
+        if self._ask("PRAGMA quick_check(1)") != [("ok",)]:
+            raise self._damaged("its pages do not add up")
+
+    @property
+    def token(self) -> str:
+        """Names this tree, wherever it is moved to."""
+        return "".join(token for (token,) in self._ask("SELECT token FROM tree"))
+
+    def folders(self) -> set[str]:
+        return {decode(name) for (name,) in self._ask("SELECT name FROM folders WHERE NOT older")}
+
+    def inboxes(self) -> set[str]:
+        """The folders in the tree that `sort` took its input from."""
+        return {decode(name) for (name,) in self._ask("SELECT name FROM inboxes")}
+
+    def of(self, id: str) -> list[Filing]:
+        return self._filings("id = ?", bytes.fromhex(id))
+
+    def named(self, name: str) -> list[Filing]:
+        return self._filings("filings.name = ?", _bytes(name))
+
+    def like(self, name: str, status: os.stat_result) -> list[Filing]:
+        """Those with this name, size and time, which spares reading an untouched file."""
+        return self._filings("filings.name = ? AND stamp = ?", _bytes(name), _stamp(status))
+
+    def add_inboxes(self, names: Iterable[str]) -> None:
+        for name in set(names) - self.inboxes():
+            self._ask("INSERT OR IGNORE INTO inboxes VALUES (?)", _bytes(name))
+
+    def add(self, id: str, target: Path, status: os.stat_result) -> None:
+        """Also makes the target's folder, so that a racing sort does not take it for gone."""
+        folder = target.parent
+        with self._explained(OSError), self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            if not holds_files(folder):
+                query = "UPDATE folders SET fate = ? WHERE name = ? AND fate IS NULL"
+                db.execute(query, ("emptied" if folder.exists() else "gone", _bytes(folder.name)))
+                disk.make_folder(folder)
+            _insert(db, id, folder.name, target.name, status, older=False)
+
+    def strike(self, id: str, folder: str, name: str) -> None:
+        query = "DELETE FROM filings WHERE id = ? AND name = ? AND folder = ?"
+        for each in self.of(id):
+            if (each.folder, each.name) == (folder, composed(name)):
+                self._ask(query, bytes.fromhex(id), _bytes(name), each.batch)
+
+    def close(self) -> None:
+        if db := vars(self).pop("_db", None):
+            db.close()
+
+    @cached_property
+    def _db(self) -> sqlite3.Connection:
+        address = f"{self.path.absolute().as_uri()}?mode=rw"  # Never makes an empty one.
+        db = sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+        db.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
+        if db.execute("PRAGMA user_version").fetchone()[0] > 1:
+            raise UsageError(f"{self.path}: was written by a newer docsort. Upgrade docsort.")
+        return db
+
+    def _ask(self, query: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self._db.execute(query, values).fetchall() if self.exists else []
+
+    def _filings(self, condition: str, *values: object) -> list[Filing]:
+        rows = self._ask(f"{_SELECT} WHERE {condition}", *values)
+        return [Filing(id.hex(), decode(folder), decode(name), *rest) for id, folder, name, *rest in rows]
+
+    @contextmanager
+    def _explained(self, passing: type[OSError] | None = None) -> Iterator[None]:
+        """With `passing`, trouble with the disk is left to the caller, as the failure of one file."""
+        try:
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise self._damaged(error) from error
+            cause = error.strerror if isinstance(error, OSError) else error
+            if passing:
+                raise passing(0, cause if isinstance(error, OSError) else f"{RECORD}: {cause}") from error
+            raise UsageError(
+                f"{self.path}: the record of filings cannot be used ({cause}). "
+                "Check the folder's permissions and the free space on its disk."
+            ) from error
+
+    def _damaged(self, cause: object) -> UsageError:
+        return UsageError(
+            f"{self.path}: the record of filings is damaged ({cause}). Restore it from a backup. Or delete "
+            "it and run `docsort sort` into this folder again, after which only new moves are learned."
+        )
+
+
+def _insert(
+    db: sqlite3.Connection, id: str, folder: str, name: str, status: os.stat_result, older: bool
+) -> None:
+    key = _bytes(folder), older
+    row = db.execute(
+        "SELECT number FROM folders WHERE name = ? AND older = ? AND fate IS NULL", key
+    ).fetchone()
+    number = row[0] if row else db.execute("INSERT INTO folders (name, older) VALUES (?, ?)", key).lastrowid
+    db.execute(
+        "REPLACE INTO filings VALUES (?, ?, ?, ?)", (bytes.fromhex(id), number, _bytes(name), _stamp(status))
+    )
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _bytes(name: str) -> bytes:
+    return encode(composed(name))
