@@ -14,6 +14,7 @@ from commands import COMMAND, records, run
 from PIL import Image
 
 from docsort.demo import TAUGHT, UNTAUGHT, draw_pdf
+from docsort.store.filings import RECORD
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +29,8 @@ def inbox(model, tmp_path, monkeypatch):
 
 
 def listing(folder):
-    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != RECORD)
+    return sorted(str(path.relative_to(folder)) for path in files)
 
 
 def test_help_loads_nothing_heavy():
@@ -92,7 +94,7 @@ def test_names_stay_text(inbox, tmp_path):
     shown = run("sort", ".", "--into", "a/out", "--csv").stdout
     row, _ = csv.DictReader(io.StringIO(shown))
     assert (row["type"], row["path"]) == ("'=1+1;'@x/../../[bold]", r"'-\x1b[2J\udcff.pdf")
-    assert sorted(path.name for path in (tmp_path / "a").glob("*/*")) == [
+    assert sorted(path.name for path in (tmp_path / "a").glob("*/[!.]*")) == [
         "=1+1;@x%2F..%2F..%2F[bold]",
         "_unknown",
     ]
@@ -126,6 +128,9 @@ def test_explain_prints_and_draws(inbox):
     ("arguments", "message"),
     [
         ("classify inbox --model absent", "no model here"),
+        ("sort inbox --into out --model absent", "docsort discover"),
+        ("audit --tolerate 1", "% sign"),
+        ("audit inbox/water.pdf", "--right or --wrong"),
         ("classify inbox --json --csv", "not both"),
         ("learn inbox", "no subfolder"),
         ("learn inbox/water.pdf", "--type NAME"),

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from docsort import disk
 from docsort.errors import DocumentError
 from docsort.names import folder_name, type_of_folder
 from docsort.results import Result, Status
-from docsort.workflows import filing
+from docsort.workflows import filing, twins
 from docsort.workflows.filing import Filer
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, limits and links")
@@ -240,9 +241,9 @@ for left in itertools.count():
 @pytest.mark.parametrize("distinct", [1, 300])
 def test_work_is_linear_when_all_files_share_a_name(other_disk, monkeypatch, distinct):
     calls = Counter()
-    for name in ("_digest", "_version", "numbered"):
-        real = getattr(filing, name)
-        monkeypatch.setattr(filing, name, lambda *a, real=real: calls.update([real]) or real(*a))
+    for module, name in [*product((filing, twins), ("digest_of", "version_of")), (filing, "numbered")]:
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *a, real=real: calls.update([real]) or real(*a))
     sources = [write(other_disk / f"in/{n}/scan.pdf", f"{n % distinct:03}") for n in range(300)]
     for _ in range(2):
         filer = Filer(other_disk / "out", TYPES)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,9 @@ from docsort.cli import options, output
 from docsort.cli.output import show
 from docsort.errors import UsageError
 from docsort.results import Explanation, Status
+
+if TYPE_CHECKING:
+    from docsort.sorter.sorter import Sorter
 
 
 def classify(
@@ -42,7 +45,7 @@ def sort(
     """Copy each file into its type's folder.
 
     The rest go to _review, _unknown, _blank or _failed. Nothing is overwritten, and running it again
-    makes no duplicates.
+    makes no duplicates. Move files to the right folders, and `docsort learn DIR` learns from that.
     """
     from docsort.workflows.sorting import file_each, files_to_sort
 
@@ -52,7 +55,19 @@ def sort(
         if dry_run:
             output.say("This is a dry run: nothing is copied or moved.")
         answers = ((each.result, each.destination) for each in file_each(sorter, files, into, move, dry_run))
-        output.report(answers, len(files), as_json, as_csv, filing=True)
+        try:
+            output.report(answers, len(files), as_json, as_csv, filing=True)
+        except typer.Exit:
+            _say_waiting(sorter)
+            raise
+        _say_waiting(sorter)
+
+
+def _say_waiting(sorter: "Sorter") -> None:
+    if count := len(sorter.audit.waiting()):
+        output.say(
+            f"Waiting for a spot check: {output.counted(count, 'filed document')}. See `docsort audit`."
+        )
 
 
 def explain(

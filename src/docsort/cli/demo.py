@@ -48,5 +48,7 @@ def demo(
         "To sort your own, put five scans of each type in examples/TYPE/, and run:",
         "  docsort learn examples/",
         "  docsort sort inbox/ --into sorted/",
+        "Then move what is left in _review or _unknown to the right folders, and run:",
+        "  docsort learn sorted/",
     ):
         show(line)

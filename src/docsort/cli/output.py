@@ -13,6 +13,7 @@ from pathlib import Path
 import typer
 
 from docsort.errors import UsageError
+from docsort.names import counted as counted
 from docsort.names import folder_name
 from docsort.results import Measurement, Result, Status
 
@@ -60,10 +61,6 @@ def save(path: Path, content: bytes, what: str) -> None:
     except OSError as error:
         raise UsageError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from error
     say(f"The {what} is in {path}.")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 @contextmanager

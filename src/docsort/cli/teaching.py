@@ -35,33 +35,39 @@ def learn(
     """Learn from a folder with a subfolder for each type.
 
     Five examples of a type are enough. Learning adds to the model, and repeating it changes nothing.
+    In a folder that `sort` has filled, only the files that you moved or added are learned.
     """
-    from docsort.reading.files import find_files, type_folders
+    from docsort.reading.files import find_files
+    from docsort.sorter.plans import Plan
     from docsort.sorter.sorter import Sorter
 
-    files = list(find_files(paths, [model]))
+    sorter = Sorter(model, jobs=jobs, ocr=ocr, method=method)
     if type is not None:
-        examples = [(type_name(type), file) for file in files]
+        plans = [Plan([(type_name(type), file) for file in find_files(paths, [model])])]
+        if not plans[0].examples:
+            raise UsageError("No files were found to learn from. Check the path.")
     elif any(path.is_file() for path in paths):
         raise UsageError("Say which type these files are, with --type NAME.")
     else:
-        found = [each for path in paths for each in type_folders(path, [model]).items()]
-        examples = [(name, file) for name, own in found for file in own]
-        if left := len(files) - len(examples):
-            say(f"Passed over {counted(left, 'file')} in no type's folder.")
-    if not examples:
-        raise UsageError("No files were found to learn from. Check the path.")
-    changes = Counter[str]()
-    with Sorter(model, jobs=jobs, ocr=ocr, method=method) as sorter, output.progress("Learning") as advance:
-        for learned in sorter.learn_many(examples):
+        plans = [sorter.plan(path) for path in paths]
+    for note in (note for plan in plans for note in plan.notes):
+        say(note)
+    changes, total = Counter[str](), sum(len(plan.examples) + len(plan.withdrawn) for plan in plans)
+    with sorter, output.progress("Learning") as advance:
+        for learned in sorter.learn_plans(plans):
             if as_json:
                 output.show_json(asdict(learned))
             if learned.error:
                 say(f"{learned.path}: {learned.error}")
             elif learned.change == "moved":
                 say(f"{learned.path}: was known under another type, and is now {learned.type}.")
+            elif learned.change == "removed":
+                say(f"{learned.path}: was set aside, and is no longer an example of {learned.type}.")
             changes[learned.change or "failed"] += 1
-            advance(changes.total(), len(examples))
+            advance(changes.total(), total)
+    if not changes:
+        say("Nothing new to learn. Move files to the folders of their types, and run this again.")
+        return
     known = sorter.types()
     say(
         f"{', '.join(f'{count} {change}' for change, count in changes.items())}. "

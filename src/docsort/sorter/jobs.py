@@ -48,6 +48,7 @@ class Snapshot:
     model: Model
     taught: Mapping[str, str] = field(default_factory=dict)  # Each example's type, by its id.
     referee: Referee | None = None  # Where the model has rules.
+    least_confidence: float = 0.0  # To accept, where the audit has tightened it.
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,18 @@ def _answer(snapshot: Snapshot, item: Input, grounds: bool) -> Explanation:
             found = model.explain(again) if grounds else Explanation(opinion.result)
         if referee and subject:
             found = referee.joined(subject, opinion, found if grounds else None)
-        return replace(found, result=_completed(found.result, len(document), snapshot.taught, item))
+        result = _tightened(found.result, snapshot.least_confidence)
+        return replace(found, result=_completed(result, len(document), snapshot.taught, item))
+
+
+def _tightened(result: Result, least: float) -> Result:
+    if result.status is not Status.ACCEPTED or result.confidence >= least:
+        return result
+    reason = (
+        f"It matches {result.type} with a confidence of {result.confidence:.2%}, but filing takes "
+        f"{least:.2%} since the audit found too many mistakes."
+    )
+    return replace(result, status=Status.REVIEW, type=None, reason=reason)
 
 
 def _completed(result: Result, pages: int, taught: Mapping[str, str], item: Input) -> Result:

@@ -10,7 +10,9 @@ from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
 from docsort.sorter.rulebook import Rulebook
 from docsort.sorter.sources import as_input
+from docsort.sorter.tightening import replay
 from docsort.store import Example, Store
+from docsort.store.ledger import Ledger
 
 
 class Snapshots:
@@ -18,6 +20,7 @@ class Snapshots:
 
     def __init__(self, store: Store, pool: Pool, recipe: Callable[[], work.Recipe]) -> None:
         self._store, self._pool, self._recipe = store, pool, recipe
+        self._ledger, self._audited = Ledger(store.folder), ("", 0.0)
         self._rules = Rulebook(store.rules)
         self._latest: tuple[str, object, work.Snapshot] | None = None
         self._features: dict[str, dict[str, bytes]] = {}  # By extractor, and then by id.
@@ -49,9 +52,15 @@ class Snapshots:
                 self._latest = (
                     revision,
                     self._rules.edition,
-                    work.Snapshot(recipe.ocr, model, taught, referee),
+                    work.Snapshot(recipe.ocr, model, taught, referee, self._least_confidence()),
                 )
             return self._latest[2]
+
+    def _least_confidence(self) -> float:
+        """The log is read again only when an answer or the dial has changed."""
+        if (edition := self._ledger.edition()) != self._audited[0]:
+            self._audited = edition, replay(self._ledger.offers(), self._ledger.tolerance()).least_confidence
+        return self._audited[1]
 
     def _read_again(self, recipe: work.Recipe, examples: list[Example]) -> dict[str, bytes]:
         """Features are only a cache: another release or engine makes its own from the kept files."""

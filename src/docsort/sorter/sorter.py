@@ -2,38 +2,29 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from docsort.errors import DocsortError, DocumentError, UsageError
+from docsort.errors import DocsortError, UsageError
 from docsort.methods import DEFAULT_METHOD, method_named
 from docsort.names import type_name
 from docsort.ocr import engine
-from docsort.reading.files import type_folders
 from docsort.results import Explanation, Result
 from docsort.sorter import jobs as work
+from docsort.sorter.audit import Audit
+from docsort.sorter.learning import Learned, learn_all
+from docsort.sorter.planning import make_plan
+from docsort.sorter.plans import Plan, carry_out
 from docsort.sorter.pool import Pool
 from docsort.sorter.snapshots import Snapshots
 from docsort.sorter.sources import Input, Source, as_input, as_inputs
-from docsort.store import Change, Example, Store
-
-
-@dataclass(frozen=True)
-class Learned:
-    """What became of one example. `change` is None, and `error` says why, if it was not learned."""
-
-    path: str | None
-    type: str
-    change: Change | None
-    error: str | None = None
+from docsort.store import Example, Store
 
 
 class Sorter:
@@ -59,6 +50,7 @@ class Sorter:
         }
         # Not a bound method: a cycle would keep the workers alive after the sorter's last use.
         self._snapshots = Snapshots(self._store, self._pool, partial(_recipe, self._store, self._chosen))
+        self.audit = Audit(self._store, partial(_learn_many, self._store, self._pool, self._chosen))
 
     @property
     def method(self) -> str:
@@ -70,34 +62,19 @@ class Sorter:
         return list(self.learn_many((name, item) for item in as_inputs(sources, [self.folder])))
 
     def learn_folder(self, folder: str | os.PathLike[str]) -> list[Learned]:
-        """Each subfolder is a type."""
-        found = type_folders(Path(folder), [self.folder])
-        return list(self.learn_many((name, path) for name, paths in found.items() for path in paths))
+        """Each subfolder is a type. In a folder that `sort` has filled, only what a person placed counts."""
+        return list(self.learn_plans([self.plan(folder)]))
+
+    def plan(self, folder: str | os.PathLike[str]) -> Plan:
+        """What `learn_folder` would do, and notes on what it would pass over."""
+        return make_plan(Path(folder), self._store)
+
+    def learn_plans(self, plans: Sequence[Plan]) -> Iterator[Learned]:
+        return carry_out(plans, self._store, self.learn_many)
 
     def learn_many(self, examples: Iterable[tuple[str, Source | Input]]) -> Iterator[Learned]:
         """Pairs of type and document: parallel, in order, and each saved as it is yielded."""
-        settings, recipe = _settings(self._store, self._chosen), _recipe(self._store, self._chosen)
-        extractor = recipe.extractor
-        waiting, taught = deque[tuple[str, Input]](), dict[str, str]()
-
-        def inputs() -> Iterator[Input]:
-            for type, source in examples:
-                waiting.append((type, as_input(source)))
-                yield waiting[-1][1]
-
-        for answer in work.extract_all(self._pool, recipe, inputs(), self._store):
-            type, item = waiting.popleft()
-            try:
-                if isinstance(answer, DocumentError):
-                    raise answer
-                data = _checked(item, answer.id, type, taught)
-            except DocumentError as error:
-                yield Learned(item.path, type, None, work.failure(error).reason)
-                continue
-            self._store.configure(**settings)
-            name = Path(item.path).name if item.path else answer.id[:12]
-            change = self._store.add(type, name, data, extractor, answer.features)
-            yield Learned(item.path, type_name(type), change)
+        return _learn_many(self._store, self._pool, self._chosen, examples)
 
     def classify(self, source: Source) -> Result:
         """A file that cannot be read gives a result with the status `error`, not an exception."""
@@ -173,21 +150,12 @@ def _settings(store: Store, chosen: dict[str, str]) -> dict[str, str]:
     return {"method": DEFAULT_METHOD, "ocr": engine.DEFAULT} | store.settings() | chosen
 
 
+def _learn_many(
+    store: Store, pool: Pool, chosen: dict[str, str], examples: Iterable[tuple[str, Source | Input]]
+) -> Iterator[Learned]:
+    return learn_all(store, pool, _recipe(store, chosen), _settings(store, chosen), examples)
+
+
 def _recipe(store: Store, chosen: dict[str, str]) -> work.Recipe:
     settings = _settings(store, chosen)
     return work.Recipe(method_named(settings["method"]), settings["ocr"])
-
-
-def _checked(item: Input, id: str, type: str, taught: dict[str, str]) -> bytes:
-    """The example's content, if it is still what was read, and may be learned under this type."""
-    try:
-        name = type_name(type)
-    except UsageError as error:
-        raise DocumentError(f"has no usable type. {error}") from error
-    if taught.setdefault(id, name) != name:
-        raise DocumentError(f"is also given as an example of {taught[id]!r}. Keep it under one type only.")
-    with item.open() as file:
-        data = file.read()
-    if hashlib.sha256(data).hexdigest() != id:
-        raise DocumentError("changed while it was being read. Learn it again once it is complete.")
-    return data

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from docsort.reading.files import find_files
 from docsort.results import Result, Status
 from docsort.sorter.jobs import failure
 from docsort.sorter.sorter import Sorter
-from docsort.workflows.filing import Filer, output_folders
+from docsort.workflows.filing import Filer
+from docsort.workflows.history import History
+from docsort.workflows.transfer import real
 
 StrPath = str | os.PathLike[str]
 
@@ -24,8 +27,16 @@ class Filed:
 
 def files_to_sort(sorter: Sorter, paths: StrPath | Iterable[StrPath], into: Path) -> list[Path]:
     """Leaves out the model and what has been filed, even where the output lies among the input."""
-    named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return list(find_files(map(Path, named), [sorter.folder, into, *output_folders(into, _types(sorter))]))
+    named = list(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+    history = History(into, sorter.folder, _types(sorter))
+    with closing(history.record):
+        files = find_files(named, [sorter.folder, into, *(into / name for name in history.folders)])
+        if not any(real(path) == real(into) for path in named):
+            return list(files)
+        asked = {history.top(path) for path in named}
+        return [
+            file for file in files if history.top(file.parent) in asked or not history.placed_by_hand(file)
+        ]
 
 
 def sort_files(
@@ -43,22 +54,32 @@ def sort_files(
 def file_each(sorter: Sorter, files: list[Path], into: Path, move: bool, dry_run: bool) -> Iterator[Filed]:
     if into.exists() and not into.is_dir():
         raise UsageError(f"{into}: is a file. Name a folder to sort into.")
-    filer = Filer(into, _types(sorter), move, dry_run)
-    for file, result in zip(files, sorter.classify_many(files), strict=True):
-        try:
-            yield _noting_earlier_filing(result, filer.file(file, result))
-        except DocumentError as error:
-            unfiled = replace(failure(error), path=result.path, pages=result.pages)
-            yield Filed(result if result.status is Status.ERROR else unfiled, None)
+    if not (files or into.exists()):
+        return
+    history = History(into, sorter.folder, types := _types(sorter))
+    with closing(history.record):
+        history.begin(files, dry_run)
+        filer = Filer(into, types, move, dry_run, history)
+        for file, result in zip(files, sorter.classify_many(files), strict=True):
+            try:
+                destination = filer.file(file, result)
+            except DocumentError as error:
+                unfiled = replace(failure(error), path=result.path, pages=result.pages)
+                yield Filed(result if result.status is Status.ERROR else unfiled, None)
+                continue
+            # What was filed before may have been looked over since, and is no fair sample.
+            if filer.placed:
+                sorter.audit.offer(destination, result)
+            yield _noting_earlier_filing(result, destination, into)
 
 
 def _types(sorter: Sorter) -> set[str]:
     return {*sorter.types(), *sorter.described_types()}
 
 
-def _noting_earlier_filing(result: Result, destination: Path) -> Filed:
+def _noting_earlier_filing(result: Result, destination: Path, into: Path) -> Filed:
     """A person may have put it where it is, so it stays there. But the difference must show."""
-    folder = destination.parent.name
+    folder = destination.relative_to(into).parts[0]
     if result.type and folder != folder_name(result.type):
         result = replace(result, reason=f"It matches {result.type}, but was filed under {folder} before.")
     return Filed(result, destination)
