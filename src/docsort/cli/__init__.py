@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from docsort.cli import classifying, demo, evaluating, rules, teaching
+from docsort.cli import auditing, classifying, demo, discovering, evaluating, rules, teaching
 from docsort.cli.output import say
 from docsort.errors import DocsortError
 
@@ -27,6 +27,8 @@ for command in (
     teaching.types,
     teaching.forget,
     teaching.rename,
+    discovering.discover,
+    auditing.audit,
     evaluating.evaluate,
 ):
     app.command()(command)
