@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+from functools import cache
 from statistics import median
 from typing import TYPE_CHECKING
 
@@ -18,6 +20,7 @@ SPREAD_SCALE = 8**0.5
 OUTLINE_SCALE = 2**0.5
 OUTLINE = 4  # How many values at the end of a look describe the page's outline.
 OUTLINE_SHARE = 0.23
+SKETCH = 65  # Values. They give a squared distance to within about a fifth.
 
 
 def look(layout: Layout) -> Floats:
@@ -28,7 +31,37 @@ def look(layout: Layout) -> Floats:
     outline = np.log([layout.frame.length**2, len(layout.lines) + 2, layout.ink + 0.003, length]) / 2
     parts = np.ravel(grid) / GRID_SCALE, layout.maps.std(axis=(1, 2)) / SPREAD_SCALE, outline / OUTLINE_SCALE
     # Rounded as it is stored, so that a document is exactly like itself once learned.
-    return np.concatenate(parts).astype(np.float16).astype(np.float32)
+    return unpacked(packed(np.concatenate(parts)))
+
+
+def proportion(look: Floats) -> float:
+    """The width of the page's ink over its height."""
+    return float(np.exp(look[-OUTLINE] * OUTLINE_SCALE))
+
+
+def packed(look: Floats) -> bytes:
+    """A byte for each value, since looks are most of a large model. It moves a likeness by about 0.001."""
+    step = np.float16(max(np.abs(look[:-OUTLINE]).max() / 127, 1e-4))
+    exact = np.array([step, *look[-OUTLINE:]], "<f2")
+    return exact.tobytes() + np.round(look[:-OUTLINE] / np.float32(step)).astype(np.int8).tobytes()
+
+
+def unpacked(data: bytes) -> Floats:
+    exact = np.frombuffer(data, "<f2", 1 + OUTLINE).astype(np.float32)
+    return np.concatenate([np.frombuffer(data, np.int8, offset=2 * len(exact)) * exact[0], exact[1:]])
+
+
+def sketch(look: Floats) -> Floats:
+    """A short look at about the same distance from others: sums of its values, with random signs."""
+    inside = look[:-OUTLINE] * _signs(len(look) - OUTLINE)
+    sums = np.bincount(np.arange(len(inside)) % (SKETCH - OUTLINE), inside, SKETCH - OUTLINE)
+    return np.concatenate([sums, look[-OUTLINE:]]).astype(np.float32)
+
+
+@cache
+def _signs(count: int) -> Floats:
+    """From a hash, since sketches are stored, and NumPy's random numbers may change."""
+    return np.frombuffer(hashlib.shake_128().digest(count), np.uint8).astype(np.float32) % 2 * 2 - 1
 
 
 def likeness(these: Floats, those: Floats) -> Floats:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docsort.features.keypoints import keypoints
-from docsort.features.look import look
+from docsort.features.look import look, packed, unpacked
 from docsort.features.shape import shape
 from docsort.ocr.runtime import Floats
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from docsort.reading.page import Page
 
 # Raise this with any change to reading, OCR or features: examples are then read again from their files.
-VERSION = 1
+VERSION = 2
 
 TITLE_HEIGHT = 1.12  # Times the usual line's box. Capitals of 13 points in text of 10 give 1.14.
 TITLE_LENGTH = 20
@@ -77,26 +77,28 @@ def _titles(layout: Layout) -> list[int]:
 
 
 def dump(pages: Iterable[tuple[PageFeatures, float]], descriptors: Sequence[str] = ()) -> bytes:
-    """Each page, read as far as its budget, with the named descriptors."""
+    """Each page, read as far as its budget, with the named descriptors. A method may append to it."""
+    looks = [(page, budget, packed(page.look)) for page, budget in pages]
     records = [
         {
             "number": page.number,
-            "look": base64.b64encode(page.look.astype("<f2").tobytes()).decode(),
+            "look": len(look),
             "costs": page.costs,
             "titles": page.titles,
             "lines": page.lines(budget),
             **{name: _packed(page.descriptors[name]()) for name in descriptors},
         }
-        for page, budget in pages
+        for page, budget, look in looks
     ]
-    return json.dumps(records).encode()
+    return b"".join([json.dumps(records).encode(), b"\n", *(look for *_, look in looks)])
 
 
 def load(data: bytes) -> list[PageFeatures]:
+    file = io.BytesIO(data)
     return [
         PageFeatures(
             record["number"],
-            np.frombuffer(base64.b64decode(record["look"]), "<f2").astype(np.float32),
+            unpacked(file.read(record["look"])),
             record["costs"],
             partial(_first, record["lines"]),
             record["titles"],
@@ -106,7 +108,7 @@ def load(data: bytes) -> list[PageFeatures]:
                 if name in record
             },
         )
-        for record in json.loads(data)
+        for record in json.loads(file.readline())
     ]
 
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from docsort.evidence import Beliefs, Weights
 from docsort.evidence.beliefs import Vector
-from docsort.methods.default.matching import NEIGHBOURS, Match
-from docsort.methods.default.views import View
+from docsort.methods.default.matching import Match
 
 
 class Scales(NamedTuple):
@@ -33,7 +32,7 @@ RIVALRY = 16.0
 # Taken off the safety when none of the type's own shared text is found. One odd example can be matched
 # closely by another type's document: two brands that one caterer runs print the same heading.
 UNVOUCHED = 2.0
-FEW_EXAMPLES = 3.0  # Also taken off: one or two examples cannot show which of their text is telling.
+FEW_EXAMPLES = 2.0  # Also taken off: one or two examples cannot show which of their text is telling.
 NEUTRAL_LOOK = 0.6  # The likeness that says nothing. It only moves weight between the two sources.
 
 
@@ -41,8 +40,6 @@ NEUTRAL_LOOK = 0.6  # The likeness that says nothing. It only moves weight betwe
 class Judgement:
     """The evidence at one stage. The hypotheses are the types in order, and then "unknown"."""
 
-    stage: int
-    view: View
     match: Match
     sources: dict[str, Vector]
     beliefs: Beliefs
@@ -50,7 +47,7 @@ class Judgement:
     novelty: float  # The log odds of "unknown".
 
 
-def judge(match: Match, view: View, stage: int) -> Judgement:
+def judge(match: Match) -> Judgement:
     fit, scales = match.fit, SCALES
     looks_known = scales.look * (fit.look - NEUTRAL_LOOK)
     reads_known = (
@@ -68,9 +65,9 @@ def judge(match: Match, view: View, stage: int) -> Judgement:
     sources = {"look": weigh(match.look, looks_known), "text": weigh(match.text, reads_known)}
     beliefs = (Weights.signed(sources["look"]) & Weights.signed(sources["text"])).beliefs()
     chances = beliefs.probability
-    safety = _log_odds(chances[match.best]) + scales.unread * view.unread
-    safety -= UNVOUCHED * max(0.0, 1 - fit.found) + FEW_EXAMPLES * (fit.sparse - 1 / NEIGHBOURS)
-    return Judgement(stage, view, match, sources, beliefs, safety, _log_odds(chances[-1]))
+    safety = _log_odds(chances[match.best]) + scales.unread * match.view.unread
+    safety -= UNVOUCHED * max(0.0, 1 - fit.found) + FEW_EXAMPLES * fit.scarcity
+    return Judgement(match, sources, beliefs, safety, _log_odds(chances[-1]))
 
 
 def _log_odds(chance: float) -> float:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
-from docsort.methods.default import policy, wording
+from docsort.methods.default import letterheads, policy, specimens, wording
 from docsort.methods.default.judging import Judgement, judge
-from docsort.methods.default.matching import Matcher, Specimen
-from docsort.methods.default.views import BUDGETS, JOINED, LATER_BUDGET, LATER_PAGES, STAGES, budgeted, view
-from docsort.methods.protocol import CANDIDATES, Learner, Lesson, Model, Opinion, by_content
+from docsort.methods.default.shortlist import Shortlists
+from docsort.methods.default.views import BUDGETS, JOINED, LATER_BUDGET, LATER_PAGES, view
+from docsort.methods.protocol import CANDIDATES, Learner, Lesson, Model, Opinion
 from docsort.methods.untaught import Untaught
 from docsort.results import Candidate, Explanation, Result, Status
 
@@ -22,10 +23,10 @@ NOTE_LENGTH = 40  # A page with less text, such as a stamped back, does not end 
 
 
 class DefaultMethod:
-    version = f"default {page_features.VERSION} {BUDGETS[-1]} {LATER_PAGES}x{LATER_BUDGET}"
+    version = f"default {page_features.VERSION} {BUDGETS} {LATER_PAGES}x{LATER_BUDGET} {specimens.VERSION}"
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
-        return page_features.dump(budgeted(pages))
+        return specimens.extract(pages)
 
     def fit(self, lessons: Sequence[Lesson]) -> Model:
         return DefaultModel(lessons) if lessons else Untaught()
@@ -56,33 +57,32 @@ class _Refitting:
 class _Verdict:
     status: Status
     judgement: Judgement
+    wordy: bool = False
     mixed: bool = False  # The judgement is of a later page, behind what may be another document.
 
 
-def specimen(lesson: Lesson) -> Specimen:
-    pages = page_features.load(lesson.features)
-    return Specimen(lesson.type, pages[0].look, [view(pages, stage) for stage in STAGES])
-
-
 class DefaultModel:
+    """It is no more than its examples. All else is worked out from them where it is first needed."""
+
     def __init__(self, lessons: Sequence[Lesson]) -> None:
-        self._lessons = by_content(lessons)
-        specimens = [specimen(lesson) for lesson in self._lessons]
-        self._matcher = Matcher(specimens)
-        self._policy = policy.calibrate(specimens)
+        self._lessons = tuple(lessons)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DefaultModel, (self._lessons,)
+
+    @cached_property
+    def _shortlists(self) -> Shortlists:
+        return Shortlists(self._lessons)
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         verdict = self._verdict(pages)
-        chances = zip(
-            [*self._matcher.types, None], verdict.judgement.beliefs.probability.tolist(), strict=True
-        )
-        return Opinion(
-            self._result(verdict), dict(chances), verdict.mixed or verdict.judgement.match.untitled
-        )
+        match, chances = verdict.judgement.match, verdict.judgement.beliefs.probability.tolist()
+        held = verdict.status is not Status.ACCEPTED and (verdict.mixed or policy.held(match, verdict.wordy))
+        return Opinion(_result(verdict), dict(zip([*match.matcher.types, None], chances, strict=True)), held)
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
         verdict = self._verdict(pages)
-        return wording.explain(self._result(verdict), verdict.judgement, self._matcher.types, self._lessons)
+        return wording.explain(_result(verdict), verdict.judgement)
 
     def _verdict(self, pages: Iterable[PageFeatures]) -> _Verdict:
         remaining = iter(pages)
@@ -93,38 +93,39 @@ class DefaultModel:
         for page in islice(remaining, LATER_PAGES):
             seen.append(page)
             # The first page may be a cover sheet, or the back of the sheet.
-            later = self._read([page], range(COVERED_STAGES))
-            agrees = later.judgement.match.best == first.judgement.match.best
+            later = self._read([page], range(COVERED_STAGES), covered=first.status is Status.UNKNOWN)
+            agrees = later.judgement.match.type == first.judgement.match.type
             if later.status is Status.ACCEPTED and (agrees or first.status is Status.UNKNOWN):
                 is_cover = agrees or sum(seen[0].costs) <= COVER_LENGTH
                 return later if is_cover else _Verdict(Status.REVIEW, later.judgement, mixed=True)
-            if self._policy.hopeless(first.judgement) and sum(page.costs) > NOTE_LENGTH:
+            if policy.hopeless(first.judgement) and sum(page.costs) > NOTE_LENGTH:
                 return first
         joined = self._read(seen, [JOINED]) if len(seen) > 1 else first
         return joined if joined.status is Status.ACCEPTED else first
 
-    def _read(self, pages: Sequence[PageFeatures], stages: Iterable[int]) -> _Verdict:
-        looks = self._matcher.compare_look(pages[0].look)
+    def _read(self, pages: Sequence[PageFeatures], stages: Iterable[int], covered: bool = False) -> _Verdict:
+        # Too little of a page behind a cover is read for it to show more.
+        wordy = letterheads.is_wordy(pages[0]) and not covered
         for stage in stages:
-            seen = view(pages, stage)
-            judgement = judge(self._matcher.match(looks, seen, stage), seen, stage)
-            status = self._policy.status(self._matcher.types[judgement.match.best], judgement)
-            if status is Status.ACCEPTED or self._policy.hopeless(judgement):
+            look, seen = pages[0].look, view(pages, stage)
+            judgement = judge(self._shortlists.matcher(look, seen).match(look, seen, stage))
+            status = policy.status(judgement, wordy)
+            if status is Status.ACCEPTED or policy.hopeless(judgement):
                 break
-        return _Verdict(status, judgement)
+        return _Verdict(status, judgement, wordy)
 
-    def _result(self, verdict: _Verdict) -> Result:
-        beliefs, best, types = verdict.judgement.beliefs, verdict.judgement.match.best, self._matcher.types
-        ranked = np.argsort(-(verdict.judgement.match.text + verdict.judgement.match.look), kind="stable")
-        candidates = tuple(
-            Candidate(types[k], round(float(beliefs.belief[k]), 4), round(float(beliefs.plausibility[k]), 4))
-            for k in ranked[:CANDIDATES]
-        )
-        return Result(
-            status=verdict.status,
-            type=types[best] if verdict.status is Status.ACCEPTED else None,
-            best=types[best],
-            confidence=round(float(beliefs.probability[best]), 4),
-            candidates=candidates,
-            reason=wording.reason(verdict.status, verdict.judgement, candidates, verdict.mixed),
-        )
+
+def _result(verdict: _Verdict) -> Result:
+    beliefs, match = verdict.judgement.beliefs, verdict.judgement.match
+    candidates = tuple(
+        Candidate(match.matcher.types[k], round(float(beliefs.belief[k]), 4), round(float(beliefs.plausibility[k]), 4))
+        for k in np.argsort(-(match.text + match.look), kind="stable")[:CANDIDATES]
+    )
+    return Result(
+        status=verdict.status,
+        type=match.type if verdict.status is Status.ACCEPTED else None,
+        best=match.type,
+        confidence=round(float(beliefs.probability[match.best]), 4),
+        candidates=candidates,
+        reason=wording.reason(verdict.status, verdict.judgement, candidates, verdict.mixed),
+    )

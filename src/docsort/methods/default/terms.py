@@ -1,6 +1,7 @@
 """The examples' terms, weighted, for comparing a text with all of them at once."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +13,41 @@ from docsort.methods.default.views import Terms
 Indices = NDArray[np.intp]
 
 
-class Vocabulary:
-    """Every term of the examples, and how it is spread over their types."""
+class Staged(NamedTuple):
+    terms: Terms  # In order of the stage that first reads them.
+    counts: Sequence[int]  # How many have been read by each stage.
 
-    def __init__(self, texts: Sequence[Terms], labels: Indices) -> None:
-        self.terms = np.unique(np.concatenate(texts))
-        members = csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
-        self._counts = members @ self.rows(texts)
-        self.total: Vector = self._counts.sum(axis=0)  # The examples that have each term,
-        self.top: Vector = np.zeros(len(self.terms))  # and the most that any one type has.
-        np.maximum.at(self.top, self._counts.indices, self._counts.data)
+
+class Vocabulary:
+    """Every term of the examples."""
+
+    def __init__(self, texts: Sequence[Staged]) -> None:
+        self._counts = np.array([text.counts for text in texts])
+        self.terms, self._columns = np.unique(np.concatenate([t.terms for t in texts]), return_inverse=True)
+        self._starts = np.cumsum([0, *self._counts[:, -1]])
+        steps = np.diff(self._counts, prepend=0)
+        self._stages = np.repeat(np.indices(steps.shape)[1], steps.ravel())
+        self.total = np.bincount(self._columns, minlength=len(self.terms))  # The examples that have each term.
+
+    def holders(self, examples: Indices) -> Indices:
+        """How many of these examples have each term."""
+        return np.bincount(self._own(examples, -1), minlength=len(self.terms))
+
+    def most_in_one_type(self, labels: Indices) -> Vector:
+        """The labels come in runs."""
+        top = np.ones(len(self.terms))
+        for own in np.split(self._columns, self._starts[1 + np.flatnonzero(np.diff(labels))]):
+            top[own] = np.maximum(top[own], np.bincount(own)[own])
+        return top
+
+    def shared(self, examples: Indices, stage: int) -> tuple[Indices, Vector]:
+        """The terms that these examples have by this stage, and the share of them that has each."""
+        columns, counts = np.unique(self._own(examples, stage), return_counts=True)
+        return columns, counts / len(examples)
+
+    def _own(self, examples: Indices, stage: int) -> Indices:
+        spans = zip(self._starts[examples].tolist(), self._counts[examples, stage].tolist(), strict=True)
+        return np.concatenate([self._columns[start : start + count] for start, count in spans])
 
     def spread(self, text: Terms, values: Vector) -> Vector:
         """The values of a text's known terms, each in its column."""
@@ -32,30 +58,23 @@ class Vocabulary:
         row[places[known]] = values[known]
         return row
 
-    def rows(self, texts: Sequence[Terms], values: Sequence[Vector] = ()) -> csr_array:
-        """The examples' own texts, or parts of them, as a matrix. Values are 1 unless given."""
-        columns = np.searchsorted(self.terms, np.concatenate(texts))
-        data = np.concatenate(values) if values else np.ones(len(columns))
-        return csr_array((data, columns, np.cumsum([0, *map(len, texts)])), (len(texts), len(self.terms)))
-
-    def elsewhere(self, label: int) -> Vector:
-        """How many examples of other types have each term."""
-        counts, others = self._counts, self.total.copy()
-        own = slice(counts.indptr[label], counts.indptr[label + 1])
-        others[counts.indices[own]] -= counts.data[own]
-        return others
+    def rows(self, stage: int, weights: Vector, stress: Vector) -> csr_array:
+        """The examples as read by this stage, with a weight for each term and a stress for each stage."""
+        read = self._stages <= stage
+        columns, ends = self._columns[read], np.cumsum([0, *self._counts[:, stage]])
+        data = weights[columns] * stress[self._stages[read]]
+        return csr_array((data, columns, ends), (len(self._counts), len(self.terms)))
 
 
 class Cosines:
     """The cosine between a text and each example, with a weight for each term and one for new terms."""
 
-    def __init__(self, vocabulary: Vocabulary, rows: csr_array, weights: Vector, new: float) -> None:
+    def __init__(self, vocabulary: Vocabulary, stage: int, weights: Vector, stress: Vector, new: float) -> None:
         self._vocabulary, self._weights, self._new = vocabulary, weights, new
-        self._rows = csr_array((rows.data * weights[rows.indices], rows.indices, rows.indptr), rows.shape)
-        self._norms = np.sqrt(self._rows.power(2).sum(axis=1)) + 1e-9
-
-    def among(self) -> Vector:
-        return np.asarray((self._rows @ self._rows.T).toarray() / np.outer(self._norms, self._norms))
+        self._rows = vocabulary.rows(stage, weights, stress)
+        products = (self._rows @ self._rows.T).toarray()
+        self._norms = np.sqrt(products.diagonal()) + 1e-9
+        self.among: Vector = products / np.outer(self._norms, self._norms)
 
     def to(self, text: Terms, values: Vector) -> Vector:
         known = self._vocabulary.spread(text, values)

@@ -15,9 +15,10 @@ from docsort.features.pages import PageFeatures
 BUDGETS = (18, 40, 80, 160, 400)
 LATER_PAGES = 2  # The last stage adds the top of so many more pages,
 LATER_BUDGET = 40  # this far each.
-JOINED = len(BUDGETS)
+FIRST_PAGE, JOINED = len(BUDGETS) - 1, len(BUDGETS)
 STAGES = range(JOINED + 1)
 TOP_STRESS = 2.0  # What the first two stages read counts double from then on: names and titles stand there.
+STRESS = np.array([TOP_STRESS if stage <= 1 else 1 for stage in STAGES])
 
 Terms = NDArray[np.uint32]
 

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from docsort.features import pages, text
+from docsort.features import text
 from docsort.methods import reasons
 from docsort.methods.default.judging import Judgement
+from docsort.methods.default.letterheads import MOST_LACKING
 from docsort.methods.default.views import view
-from docsort.methods.protocol import NEAREST, Lesson
+from docsort.methods.protocol import NEAREST
 from docsort.results import Candidate, Evidence, Explanation, Line, Neighbour, Result, Status
 
 CLOSE_RIVAL = 0.05  # Of the best type's plausibility.
@@ -16,9 +17,9 @@ CLOSE_RIVAL = 0.05  # Of the best type's plausibility.
 
 def reason(status: Status, judgement: Judgement, candidates: Sequence[Candidate], mixed: bool) -> str:
     best, fit = candidates[0], judgement.match.fit
-    page = judgement.view.lines[0][0]
+    page = judgement.match.view.lines[0][0]
     if status is Status.ACCEPTED:
-        count = len(judgement.view.texts)
+        count = len(judgement.match.view.texts)
         where = f" of page {page}" if page > 1 else ""
         return f"Its look and {count} line{'s' * (count != 1)}{where} match {best.type}."
     if status is Status.UNKNOWN:
@@ -27,18 +28,22 @@ def reason(status: Status, judgement: Judgement, candidates: Sequence[Candidate]
         return f"Page {page} matches {best.type}, but what comes before it is like no known type."
     if judgement.match.untitled:
         return f"It resembles {best.type}, but lacks the title that those examples bear."
+    if odd := judgement.match.objection:
+        name, type = odd.lesson.name, odd.lesson.type
+        return f"It resembles {best.type}, but most of all {name}, which was taught as {type}."
     if len(candidates) > 1 and candidates[1].plausibility > CLOSE_RIVAL * best.plausibility:
         return reasons.torn(best.type, candidates[1].type)
-    if fit.missing > fit.found:
+    if fit.missing > fit.found or fit.lacking > MOST_LACKING:
         return f"It resembles {best.type}, but lacks text that those examples share."
     return reasons.unsure(best.type)
 
 
-def explain(result: Result, judgement: Judgement, types: list[str], lessons: Sequence[Lesson]) -> Explanation:
-    match, seen = judgement.match, judgement.view
+def explain(result: Result, judgement: Judgement) -> Explanation:
+    match, seen = judgement.match, judgement.match.view
+    types, specimens = match.matcher.types, match.matcher.specimens
     telling = set(match.fit.telling.tolist())
     lines = [Line(page, line, _words_in(line, telling)) for page, read in seen.lines for line in read]
-    example = view(pages.load(lessons[match.fit.neighbours[0]].features), judgement.stage)
+    example = view(specimens[match.fit.neighbours[0]].pages, match.stage)
     absent = telling.difference(seen.grams.tolist())
     hypotheses = [*((each.type, types.index(each.type)) for each in result.candidates), (None, len(types))]
     return Explanation(
@@ -51,8 +56,8 @@ def explain(result: Result, judgement: Judgement, types: list[str], lessons: Seq
         found=_unique(line.telling for line in lines),
         missing=_unique(_words_in(line, absent) for line in example.texts),
         nearest=tuple(
-            Neighbour(lessons[index].name, lessons[index].type, round(float(match.likeness[index]), 2))
-            for index in np.argsort(-match.likeness)[:NEAREST]
+            Neighbour(specimens[k].lesson.name, specimens[k].lesson.type, round(float(match.likeness[k]), 2))
+            for k in np.argsort(-match.likeness)[:NEAREST]
         ),
         lines=tuple(lines),
     )

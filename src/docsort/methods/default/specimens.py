@@ -1,0 +1,60 @@
+"""An example's features: its pages, then its terms, so that a model opens without going through any text."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docsort.features import pages as page_features
+from docsort.features.look import SKETCH, sketch
+from docsort.features.pages import PageFeatures
+from docsort.methods.default.terms import Staged
+from docsort.methods.default.views import JOINED, STAGES, Terms, View, budgeted, view
+from docsort.methods.protocol import Lesson
+
+VERSION = 1  # Raise this with any change to terms or sketches.
+TERM = np.dtype("<u4")
+# Words, then grams, stand before this footer. Each kind is in order of stage, and is counted up to each.
+FOOTER = np.dtype([("words", TERM, len(STAGES)), ("grams", TERM, len(STAGES)), ("look", "<f2", SKETCH)])
+
+
+def extract(pages: Iterable[PageFeatures]) -> bytes:
+    dumped = page_features.dump(budgeted(pages))
+    stored = page_features.load(dumped)
+    views = [view(stored, stage) for stage in STAGES]
+    words, grams = [each.words for each in views], [each.grams for each in views]
+    footer = np.array(([*map(len, words)], [*map(len, grams)], sketch(stored[0].look)), FOOTER)
+    return dumped + _by_stage(words) + _by_stage(grams) + footer.tobytes()
+
+
+def _by_stage(nested: Sequence[Terms]) -> bytes:
+    return np.concatenate([nested[0], *map(np.setdiff1d, nested[1:], nested)]).astype(TERM).tobytes()
+
+
+def footers(lessons: Sequence[Lesson]) -> NDArray[np.void]:
+    return np.frombuffer(b"".join(lesson.features[-FOOTER.itemsize :] for lesson in lessons), FOOTER)
+
+
+def all_grams(lessons: Sequence[Lesson], counts: NDArray[np.uint32]) -> Terms:
+    """One example's after another's."""
+    starts = (-FOOTER.itemsize - TERM.itemsize * counts.astype(int)).tolist()
+    own = (memoryview(each.features)[start : -FOOTER.itemsize] for each, start in zip(lessons, starts, strict=True))
+    return np.frombuffer(bytearray().join(own), TERM)
+
+
+class Specimen:
+    """An example, unpacked."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson, self.pages = lesson, page_features.load(lesson.features)
+        [footer] = footers([lesson])
+        word_counts, gram_counts = footer["words"].tolist(), footer["grams"].tolist()
+        words, count = word_counts[JOINED], word_counts[JOINED] + gram_counts[JOINED]
+        start = len(lesson.features) - FOOTER.itemsize - TERM.itemsize * count
+        terms = np.frombuffer(lesson.features, TERM, count, start)
+        self.words, self.grams = Staged(terms[:words], word_counts), Staged(terms[words:], gram_counts)
+
+    @cached_property
+    def whole(self) -> View:
+        return view(self.pages, JOINED)
