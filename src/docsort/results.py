@@ -1,4 +1,4 @@
-"""What docsort says about a document."""
+"""What docsort says about a document, and about a model's examples."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -82,3 +82,20 @@ class Explanation:
     lines: tuple[Line, ...] = ()
     rules: tuple[Measurement, ...] = field(default=(), kw_only=True)
     picture: bytes | None = field(default=None, repr=False)  # A PNG file.
+
+
+class Concern(StrEnum):
+    MISLABELLED = "mislabelled"
+    SAME = "same"
+    MORE = "more"
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A doubt about a type, or about its `example` with this id. `other` is the type that it looks like."""
+
+    concern: Concern
+    type: str
+    reason: str
+    other: str | None = None
+    example: str | None = None

@@ -34,7 +34,7 @@ def page(kind, copy=0, looks=None, lines=None):
     shape = np.random.default_rng(kind if looks is None else looks).random(64)
     shape += 0.02 * np.random.default_rng([kind, copy]).random(64)
     shape = (shape / shape.sum()).astype(np.float32)
-    return PageFeatures(1, np.zeros(1), [5] * len(lines), lambda n: lines[:n], (), {"shape": lambda: shape})
+    return PageFeatures(1, np.zeros(8), [5] * len(lines), lambda n: lines[:n], (), {"shape": lambda: shape})
 
 
 def lessons(method, kinds, copies=3):

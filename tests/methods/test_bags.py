@@ -35,7 +35,7 @@ def page(says, shows, seed=0, lines=None):
     shapes = np.random.default_rng(zlib.crc32(f"{shows}".encode())).integers(0, 200, (40, 128))
     points = np.repeat(shapes, 10, axis=0) + np.random.default_rng(seed).integers(0, 2, (400, 1))
     points = points[: 400 if shows else 0].astype(np.uint8)
-    look = np.zeros(4, np.float32)
+    look = np.zeros(8, np.float32)
     return PageFeatures(1, look, [5.0] * len(lines), lambda n: lines[:n], (), {"keypoints": lambda: points})
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from docsort.cli import auditing, classifying, demo, discovering, evaluating, rules, teaching
+from docsort.cli import auditing, classifying, demo, discovering, evaluating, listing, rules, teaching
 from docsort.cli.output import say
 from docsort.errors import DocsortError
 
@@ -24,7 +24,7 @@ for command in (
     classifying.classify,
     classifying.sort,
     classifying.explain,
-    teaching.types,
+    listing.types,
     teaching.forget,
     teaching.rename,
     discovering.discover,

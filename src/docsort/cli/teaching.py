@@ -1,4 +1,4 @@
-"""Commands that change or list the model: learn, types, forget and rename."""
+"""Commands that change the model: learn, forget and rename."""
 
 from __future__ import annotations
 
@@ -16,8 +16,6 @@ from docsort.names import type_name
 
 if TYPE_CHECKING:
     from docsort.store import Example
-
-SHORT_ID = 12
 
 
 def learn(
@@ -76,29 +74,6 @@ def learn(
     )
     if changes["failed"]:
         raise typer.Exit(1)
-
-
-def types(
-    examples: Annotated[bool, typer.Option("--examples", help="List each example, with its id.")] = False,
-    model: options.Model = options.DEFAULT_MODEL,
-    as_json: options.Json = False,
-) -> None:
-    """List the known types."""
-    sorter = options.existing_sorter(model)
-    described = sorter.described_types()
-    known: dict[str, list[Example]] = {name: [] for name in described} | sorter.types()
-    for name, own in sorted(known.items()):
-        if as_json:
-            files = [{"id": each.id, "name": each.name} for each in own]
-            output.show_json({"type": name, "examples": len(own), "files": files, "rules": name in described})
-            continue
-        output.show(f"{name}: {counted(len(own), 'example')}{', and rules' * (name in described)}")
-        for each in own if examples else ():
-            output.show(f"  {each.id[:SHORT_ID]}  {each.name}")
-    if not known:
-        say("The model knows no types yet.")
-    elif sorter.method != "default":
-        say(f"The model uses the method {sorter.method}.")
 
 
 def forget(

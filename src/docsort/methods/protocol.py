@@ -5,18 +5,19 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from docsort.features.pages import PageFeatures
-from docsort.results import Explanation, Result
+from docsort.results import Advice, Explanation, Result
 
 CANDIDATES = 5  # How many types a result lists.
 NEAREST = 3  # How many examples an explanation lists.
 
 
 class Lesson(NamedTuple):
-    """An example as a method gets it. The name is for explanations, and never informs a prediction."""
+    """An example as a method gets it. The name and id are for people, and never inform a prediction."""
 
     type: str
     name: str
     features: bytes
+    id: str = ""
 
 
 def by_content(lessons: Iterable[Lesson]) -> list[Lesson]:
@@ -31,7 +32,8 @@ class Opinion:
     """A result, with what another source of evidence needs in order to join it."""
 
     result: Result
-    chances: Mapping[str | None, float] = field(default_factory=dict)  # They total 1. None is "new to me".
+    # They total 1. None is "new to me". A large model leaves out the types that are far off.
+    chances: Mapping[str | None, float] = field(default_factory=dict)
     held: bool = False  # It is in review for a cause that no further evidence removes.
 
 
@@ -43,13 +45,19 @@ class Model(Protocol):
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation: ...
 
 
+@runtime_checkable
+class Advising(Model, Protocol):
+    def advise(self) -> Iterable[Advice]:
+        """What its examples show about one another."""
+
+
 class Method(Protocol):
     @property
     def version(self) -> str:
         """Changes whenever `extract` would give something else. Methods that extract alike share it."""
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
-        """All that a model can ask of a document, which has a page, as `features.pages.dump` gives it."""
+        """All that a model can ask of a document, which has a page, for `features.pages.load` to read."""
 
     def fit(self, lessons: Sequence[Lesson]) -> Model:
         """The same lessons give the same model, in any order."""

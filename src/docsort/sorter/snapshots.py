@@ -45,7 +45,7 @@ class Snapshots:
                 fresh = self._read_again(recipe, [example for example, data in rows if data is None])
                 features = {example.id: data or fresh[example.id] for example, data in rows}
                 model = recipe.method.fit(
-                    [Lesson(each.type, each.name, features[each.id]) for each in examples]
+                    [Lesson(each.type, each.name, features[each.id], each.id) for each in examples]
                 )
                 taught = {example.id: example.type for example in examples}
                 self._features = {extractor: features}

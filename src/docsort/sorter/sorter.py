@@ -13,9 +13,10 @@ from typing import Self
 
 from docsort.errors import DocsortError, UsageError
 from docsort.methods import DEFAULT_METHOD, method_named
+from docsort.methods.protocol import Advising
 from docsort.names import type_name
 from docsort.ocr import engine
-from docsort.results import Explanation, Result
+from docsort.results import Advice, Concern, Explanation, Result
 from docsort.sorter import jobs as work
 from docsort.sorter.audit import Audit
 from docsort.sorter.learning import Learned, learn_all
@@ -25,6 +26,8 @@ from docsort.sorter.pool import Pool
 from docsort.sorter.snapshots import Snapshots
 from docsort.sorter.sources import Input, Source, as_input, as_inputs
 from docsort.store import Example, Store
+
+ENOUGH = 5  # Examples of a type.
 
 
 class Sorter:
@@ -114,6 +117,19 @@ class Sorter:
         for example in sorted(self._store.examples(), key=lambda example: (example.type, example.name)):
             found.setdefault(example.type, []).append(example)
         return found
+
+    def advice(self) -> list[Advice]:
+        """Examples that look mislabelled, types that look like one, and types that need more examples."""
+        sizes = {type: len(own) for type, own in self.types().items() if len(own) < ENOUGH}
+        found = [
+            Advice(Concern.MORE, type, f"{type} has {size} of the {ENOUGH} examples that a type should have.")
+            for type, size in sizes.items()
+        ]
+        if self.method == DEFAULT_METHOD and isinstance(model := self._snapshots.current(0).model, Advising):
+            found += [
+                each for each in model.advise() if not (each.concern is Concern.MORE and each.type in sizes)
+            ]
+        return sorted(found, key=lambda each: (each.type, each.reason))
 
     def described_types(self) -> list[str]:
         """The types that `rules.toml` describes, with examples or without."""

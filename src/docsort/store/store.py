@@ -1,7 +1,7 @@
 """Examples and settings, kept in a folder.
 
 A file is written before its row and deleted after it, both under the database's write lock.
-So a kill can leave a file with no row, which the next change sweeps away, but never the reverse.
+So a kill can leave a file with no row, which the next program to make a change sweeps away, but never the reverse.
 """
 
 import difflib
@@ -37,7 +37,7 @@ class Store:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).absolute()
         self.rules = self.folder / "rules.toml"  # The user's own file. docsort never writes it.
-        self._files = self.folder / EXAMPLES
+        self._files, self._swept = self.folder / EXAMPLES, False
 
     @property
     def exists(self) -> bool:
@@ -149,8 +149,11 @@ class Store:
     @contextmanager
     def _change(self) -> Iterator[Connection]:
         with transaction(self.folder, write=True) as db:
-            self._sweep(db)
+            if not self._swept:  # Once, or learning many examples would take quadratic time.
+                self._sweep(db)
+            self._swept = False  # A change that fails may leave a file, too.
             yield db
+        self._swept = True
 
     def _sweep(self, db: Connection) -> None:
         if _revision(db) and self._files.is_dir():

@@ -31,7 +31,9 @@ def is_wordy(page: PageFeatures) -> bool:
 
 def may_be_sibling(match: Match) -> bool:
     fit, early = match.fit, match.stage < FIRST_PAGE
-    lacks = (early and fit.missing > MOST_MISSING) or fit.lacking > MOST_LACKING + LACKING_BY_CHANCE * fit.scarcity
+    lacks = (
+        early and fit.missing > MOST_MISSING
+    ) or fit.lacking > MOST_LACKING + LACKING_BY_CHANCE * fit.scarcity
     far = match.nearness < (NEAR_EARLY if early else NEAR_AT_LAST)
     if not (lacks or far):
         return False

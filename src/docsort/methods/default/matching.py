@@ -89,7 +89,11 @@ class Matcher:
         self._holders = self.kernel.grams.holders(np.flatnonzero(~self.regression.suspect))
 
     def match(self, look: Floats, view: View, stage: int) -> Match:
-        texts, looks, dual = self.kernel.to_text(view, stage), self.kernel.to_look(look), self.regression.dual(stage)
+        texts, looks, dual = (
+            self.kernel.to_text(view, stage),
+            self.kernel.to_look(look),
+            self.regression.dual(stage),
+        )
         text, seen = texts @ dual, (LOOK_SHARE * looks + 1) @ dual
         overall = (texts + LOOK_SHARE * looks) / TOTAL
         present = self.kernel.grams.spread(view.grams, view.stress) > 0
@@ -117,7 +121,7 @@ class Matcher:
             columns, share = grams.shared(neighbours, stage)
             exclusive = 1 / (1 + elsewhere[columns])
             weights, telling = share**8 * exclusive**2, columns[(share > 0.5) & (exclusive >= 0.5)]
-            return weights @ present[columns], weights @ ~present[columns], grams.terms[telling]
+            return float(weights @ present[columns]), float(weights @ ~present[columns]), grams.terms[telling]
 
         there, absent, _ = whole = core(stage)
         found, missing, telling = core(CORE_STAGE) if CORE_STAGE < stage < JOINED else whole

@@ -9,13 +9,13 @@ import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
-from docsort.methods.default import letterheads, policy, specimens, wording
+from docsort.methods.default import advice, letterheads, policy, specimens, wording
 from docsort.methods.default.judging import Judgement, judge
 from docsort.methods.default.shortlist import Shortlists
 from docsort.methods.default.views import BUDGETS, JOINED, LATER_BUDGET, LATER_PAGES, view
 from docsort.methods.protocol import CANDIDATES, Learner, Lesson, Model, Opinion
 from docsort.methods.untaught import Untaught
-from docsort.results import Candidate, Explanation, Result, Status
+from docsort.results import Advice, Candidate, Explanation, Result, Status
 
 COVERED_STAGES = 2  # How far a later page is read to see whether the first was only a cover.
 COVER_LENGTH = 320  # About a hundred words. A longer first page may be a document of its own.
@@ -84,6 +84,9 @@ class DefaultModel:
         verdict = self._verdict(pages)
         return wording.explain(_result(verdict), verdict.judgement)
 
+    def advise(self) -> Iterable[Advice]:
+        return advice.advise(self._shortlists)
+
     def _verdict(self, pages: Iterable[PageFeatures]) -> _Verdict:
         remaining = iter(pages)
         seen = [next(remaining)]
@@ -118,7 +121,11 @@ class DefaultModel:
 def _result(verdict: _Verdict) -> Result:
     beliefs, match = verdict.judgement.beliefs, verdict.judgement.match
     candidates = tuple(
-        Candidate(match.matcher.types[k], round(float(beliefs.belief[k]), 4), round(float(beliefs.plausibility[k]), 4))
+        Candidate(
+            match.matcher.types[k],
+            round(float(beliefs.belief[k]), 4),
+            round(float(beliefs.plausibility[k]), 4),
+        )
         for k in np.argsort(-(match.text + match.look), kind="stable")[:CANDIDATES]
     )
     return Result(

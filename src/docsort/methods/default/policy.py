@@ -11,6 +11,9 @@ from docsort.results import Status
 FLOORS = (4.2, 3.4, 2.0, 1.7, 1.0, 1.0)
 FEW_TYPES = 3.5  # Added over the count of types: with few, text can seem telling only for lack of rivals.
 CONFUSED = 5.0  # Added in proportion to the left-out examples that got the wrong type.
+# With under one gram of a type's text found and two missing, a document rests on one odd example, which
+# may be a mistake. It takes a second. This halved the misfiling that such examples cause.
+LONE_FOUND, LONE_MISSING = 0.7, 1.0
 UNKNOWN_ABOVE = 1.5  # The least novelty that is called unknown.
 HOPELESS = (np.inf, 2.5, 1.5, 1.5, 1.5, 1.5)  # Reading stops once the novelty is past this, by stage.
 HOPELESS_UNREAD = 1.0  # Added for each unit of `View.unread`.
@@ -31,7 +34,8 @@ def status(judgement: Judgement, wordy: bool) -> Status:
 
 def held(match: Match, wordy: bool) -> bool:
     """Whether a person must look, however high the safety."""
-    return bool(match.objection) or (wordy and letterheads.may_be_sibling(match)) or match.untitled
+    lone = match.fit.found < LONE_FOUND and match.fit.missing > LONE_MISSING
+    return lone or bool(match.objection) or (wordy and letterheads.may_be_sibling(match)) or match.untitled
 
 
 def hopeless(judgement: Judgement) -> bool:

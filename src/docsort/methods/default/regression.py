@@ -24,7 +24,9 @@ class Regression:
 
         self.likeness = kernel.among(FIRST_PAGE) / TOTAL
         np.fill_diagonal(self.likeness, 0)
-        padded = (np.c_[each, np.zeros(len(labels))] for each in np.hsplit(self.likeness, sizes.cumsum()[:-1]))
+        padded = (
+            np.c_[each, np.zeros(len(labels))] for each in np.hsplit(self.likeness, sizes.cumsum()[:-1])
+        )
         second, nearest = np.array([np.sort(each)[:, -2:] for each in padded]).T  # By example and type.
         self.rival: Vector = np.where(own, 0, second)
         odd = self.rival.max(axis=1) > nearest[own] + SUSPECT_MARGIN

@@ -3,26 +3,28 @@
 So the cost of a decision, and of a new example, hardly grows with the model.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from docsort.evidence.beliefs import Vector
 from docsort.features.look import likeness, sketch
 from docsort.methods.default import specimens
 from docsort.methods.default.kernel import LOOK_SHARE
 from docsort.methods.default.matching import Matcher
 from docsort.methods.default.specimens import Specimen
-from docsort.methods.default.terms import Indices
-from docsort.methods.default.views import JOINED, View
+from docsort.methods.default.views import JOINED, View, view
 from docsort.methods.protocol import Lesson, by_content
 from docsort.ocr.runtime import Floats
 
 WHOLE = 160  # Up to so many examples, all are used. A fit on that many still takes only milliseconds.
 TYPES, EXAMPLES = 12, 72  # Beyond that: a model of the size that the scales were fitted on.
 BUCKETS = 2**18  # Grams share so many lists of examples. More make the index slow to build.
-RARE = 50  # The most examples that share a gram which counts in the search for strays. It bounds the time.
+# The first, quick search for strays compares only the grams that at most so many examples have.
+RARE = 50
+_ROWS = 500
 
 
 class Shortlists:
@@ -31,30 +33,41 @@ class Shortlists:
         unpacked = lru_cache(2 * WHOLE)(lambda index: Specimen(ordered[index]))
         self._matchers = lru_cache(4)(lambda chosen: Matcher([*map(unpacked, chosen)]))
         types = [lesson.type for lesson in ordered]
-        self._starts = np.array([0, *(k for k in range(1, len(types)) if types[k] != types[k - 1]), len(types)])
+        self._starts = np.array(
+            [0, *(k for k in range(1, len(types)) if types[k] != types[k - 1]), len(types)]
+        )
 
-    def matcher(self, look: Floats, view: View) -> Matcher:
+    def matcher(self, look: Floats, seen: View) -> Matcher:
         whole = len(self.lessons) <= WHOLE
-        return self._matchers(range(len(self.lessons)) if whole else self._nearest(look, view))
+        return self._matchers(range(len(self.lessons)) if whole else self._nearest(self._scores(look, seen)))
 
-    def strays(self) -> Indices:
-        """The examples worth a closer look: in a large model, those whose rare text is most like another type's."""
+    def strays(self) -> Iterator[Specimen]:
+        """The examples worth a closer look. In a large model, those that are nearest to another type."""
         if len(self.lessons) <= WHOLE:
-            return np.arange(len(self.lessons))
+            yield from map(Specimen, self.lessons)
+            return
         holders, sizes = self._index[0], np.diff(self._starts)
         rare = holders[np.flatnonzero(np.diff(holders.indptr) <= RARE)].astype(np.float32)
-        labels, rows, nearest = np.repeat(np.arange(len(sizes)), sizes), rare.T.tocsr(), []
-        for start in range(0, len(labels), 500):
-            shared = (rows[start : start + 500] @ rare).toarray()
-            np.fill_diagonal(shared[:, start:], 0)
-            nearest.append(shared.argmax(axis=1))
-        return np.flatnonzero(labels[np.concatenate(nearest)] != labels)
+        labels, rows = np.repeat(np.arange(len(sizes)), sizes), rare.T.tocsr()
+        for start in range(0, len(labels), _ROWS):
+            shared = (rows[start : start + _ROWS] @ rare).toarray()
+            np.fill_diagonal(shared[:, start:], -1)
+            for index in start + np.flatnonzero(labels[shared.argmax(axis=1)] != labels[start:][:_ROWS]):
+                specimen = Specimen(self.lessons[index])
+                scores = self._scores(specimen.pages[0].look, view(specimen.pages, JOINED))
+                scores[index] = 0
+                if labels[scores.argmax()] != labels[index]:
+                    yield specimen
 
-    def _nearest(self, look: Floats, view: View) -> tuple[int, ...]:
+    def _scores(self, look: Floats, seen: View) -> Vector:
+        """The share of the text that each example has, with rare grams counting most, and the look."""
         holders, looks = self._index
-        rows = holders[view.grams % BUCKETS]
-        weights = view.stress * np.log((len(looks) + 1) / (np.diff(rows.indptr) + 1))
-        scores = weights @ rows / (weights.sum() + 1e-9) + LOOK_SHARE * likeness(sketch(look)[None], looks)[0]
+        rows = holders[seen.grams % BUCKETS]
+        weights = seen.stress * np.log((len(looks) + 1) / (np.diff(rows.indptr) + 1))
+        shares = weights @ rows / (weights.sum() + 1e-9)
+        return np.asarray(shares + LOOK_SHARE * likeness(sketch(look)[None], looks)[0])
+
+    def _nearest(self, scores: Vector) -> tuple[int, ...]:
         types = np.argsort(-np.maximum.reduceat(scores, self._starts[:-1]), kind="stable")[:TYPES]
         own = (
             start + np.argsort(-scores[start:end], kind="stable")[: EXAMPLES // len(types)]

@@ -39,7 +39,10 @@ def footers(lessons: Sequence[Lesson]) -> NDArray[np.void]:
 def all_grams(lessons: Sequence[Lesson], counts: NDArray[np.uint32]) -> Terms:
     """One example's after another's."""
     starts = (-FOOTER.itemsize - TERM.itemsize * counts.astype(int)).tolist()
-    own = (memoryview(each.features)[start : -FOOTER.itemsize] for each, start in zip(lessons, starts, strict=True))
+    own = (
+        memoryview(each.features)[start : -FOOTER.itemsize]
+        for each, start in zip(lessons, starts, strict=True)
+    )
     return np.frombuffer(bytearray().join(own), TERM)
 
 

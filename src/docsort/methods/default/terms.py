@@ -27,7 +27,9 @@ class Vocabulary:
         self._starts = np.cumsum([0, *self._counts[:, -1]])
         steps = np.diff(self._counts, prepend=0)
         self._stages = np.repeat(np.indices(steps.shape)[1], steps.ravel())
-        self.total = np.bincount(self._columns, minlength=len(self.terms))  # The examples that have each term.
+        self.total = np.bincount(
+            self._columns, minlength=len(self.terms)
+        )  # The examples that have each term.
 
     def holders(self, examples: Indices) -> Indices:
         """How many of these examples have each term."""
@@ -69,7 +71,9 @@ class Vocabulary:
 class Cosines:
     """The cosine between a text and each example, with a weight for each term and one for new terms."""
 
-    def __init__(self, vocabulary: Vocabulary, stage: int, weights: Vector, stress: Vector, new: float) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, stage: int, weights: Vector, stress: Vector, new: float
+    ) -> None:
         self._vocabulary, self._weights, self._new = vocabulary, weights, new
         self._rows = vocabulary.rows(stage, weights, stress)
         products = (self._rows @ self._rows.T).toarray()

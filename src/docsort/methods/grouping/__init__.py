@@ -24,7 +24,7 @@ class Proposal:
 def propose(features: Sequence[bytes], taken: Iterable[str] = ()) -> list[Proposal]:
     """Every document in one group, largest first. Neither their order nor their copies play a part.
 
-    `features` are as `features.pages.dump` gives them. No name is one of `taken`, whatever its case.
+    `features` are as a method extracts them. No name is one of `taken`, whatever its case.
     """
     places: dict[bytes, list[int]] = {}
     for place, each in enumerate(features):
