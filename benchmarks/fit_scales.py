@@ -13,8 +13,8 @@ from docsort.features import pages
 from docsort.methods import Lesson
 from docsort.methods.default import DefaultMethod, judging
 from docsort.methods.default.matching import Matcher
-from docsort.methods.default.model import specimen
-from docsort.methods.default.views import JOINED
+from docsort.methods.default.specimens import Specimen
+from docsort.methods.default.views import JOINED, view
 from docsort.ocr import engine
 from docsort.sorter import jobs
 from docsort.sorter.pool import Pool
@@ -42,17 +42,17 @@ def read(corpus: Corpus) -> dict[Path, Lesson]:
 
 def measurements(corpus: Corpus, lessons: dict[Path, Lesson]) -> np.ndarray:
     """For each test document and stage: what `Scales` weighs, whether the best type is right, a weight."""
-    specimens = {file: specimen(lesson) for file, lesson in lessons.items()}
+    specimens = {file: Specimen(lesson) for file, lesson in lessons.items()}
+    views = {file: [view(each.pages, stage) for stage in range(JOINED)] for file, each in specimens.items()}
     names, chance, rows = sorted({lesson.type for lesson in lessons.values()} - {""}), random.Random(SEED), []
     for share, shots, weight in SITUATIONS:
         for draw in corpus.draws(shots, 6, SEED):
             taught = chance.sample(names, max(1, round(share * len(names))))
             matcher = Matcher([specimens[file] for file in draw if corpus.truth[file] in taught])
-            for tested in (specimens[file] for file in specimens if file not in draw):
-                looks = matcher.compare_look(tested.look)
-                for stage, view in enumerate(tested.views[:JOINED]):
-                    match = matcher.match(looks, view, stage)
-                    fit, right = match.fit, matcher.types[match.best] == tested.type
+            for file in (file for file in specimens if file not in draw):
+                for stage, seen in enumerate(views[file]):
+                    match = matcher.match(specimens[file].pages[0].look, seen, stage)
+                    fit, right = match.fit, match.type == lessons[file].type
                     values = (
                         (match.text + match.look)[match.best],
                         fit.found,
@@ -61,7 +61,7 @@ def measurements(corpus: Corpus, lessons: dict[Path, Lesson]) -> np.ndarray:
                         fit.sparse,
                     )
                     rows.append(
-                        [*values, view.unread, right, weight * (1 if right else MISTAKE) / len(lessons)]
+                        [*values, seen.unread, right, weight * (1 if right else MISTAKE) / len(lessons)]
                     )
     return np.array(rows)
 

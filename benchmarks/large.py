@@ -1,4 +1,4 @@
-"""Models of 60, 1,000 and 20,000 drawn examples, through the Python API: opening, correcting and classifying."""
+"""Models of 60, 1,000 and 20,000 drawn examples: opening, correcting and classifying."""
 
 import argparse
 import io

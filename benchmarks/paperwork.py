@@ -6,15 +6,14 @@ from docsort.demo import Sheet, to_pdf
 
 KINDS = ("Invoice", "Delivery note", "Order confirmation", "Statement")
 _SYLLABLES = [
-    start + end
-    for start in "b br d f g h k l m n p r s st t v w".split()
-    for end in "a e i o u an er el".split()
+    start + end for start in ("b", "br", *"dfghklmnprs", "st", *"tvw") for end in (*"aeiou", "an", "er", "el")
 ]
-_COMMON = (
+_PROSE = (
     "account address amount balance bank charge contact customer date days delivery discount due goods "
     "including item net number order our payment please price quantity reference return service tax terms "
     "thank the total within you your"
-).split()
+)
+_COMMON = _PROSE.split()
 
 
 def _word(chance: Random) -> str:

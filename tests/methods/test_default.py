@@ -11,6 +11,7 @@ import pytest
 from docsort import Status
 from docsort.features.pages import PageFeatures
 from docsort.methods import Lesson, method_named
+from docsort.methods.default import shortlist
 
 METHOD = method_named("default")
 
@@ -25,11 +26,12 @@ def phrases(seed, count):
 class Page:
     """A heading fixed by its layout, and a body that differs every time. It records how far it was read."""
 
-    def __init__(self, layout, seed, number=1, looks_like=None, heading=None):
-        self.lines = (heading or phrases(layout, 6)) + phrases(f"{layout} {seed} {number}", 20)
+    def __init__(self, layout, seed, number=1, looks_like=None, heading=None, body=20):
+        self.lines = (heading or phrases(layout, 6)) + phrases(f"{layout} {seed} {number}", body)
         self.asked = 0
         look = np.random.default_rng(zlib.crc32((looks_like or layout).encode())).normal(0, 0.15, 40)
         look += np.random.default_rng(seed).normal(0, 0.04, 40)
+        look[-4] = -0.2  # The shape of a sheet.
         self.features = PageFeatures(number, look.astype(np.float32), [10.0] * len(self.lines), self.read)
 
     def read(self, count):
@@ -40,7 +42,8 @@ class Page:
 def lessons(name, count=5, layout=None, **options):
     pages = [Page(layout or name, seed, **options) for seed in range(count)]
     return [
-        Lesson(name, f"{name}-{seed}", METHOD.extract([page.features])) for seed, page in enumerate(pages)
+        Lesson(name, f"{name}-{seed}", METHOD.extract([page.features]), f"{layout or name}-{seed}")
+        for seed, page in enumerate(pages)
     ]
 
 
@@ -147,3 +150,110 @@ def test_an_explanation_names_the_words_found_and_missing(model):
     assert found.missing == tuple(second.split())
     assert {each.type for each in found.nearest} == {"b"}
     assert {each.source for each in found.evidence} == {"look", "text"}
+
+
+def taught_as(name, layout, seed):
+    return Lesson(name, f"{layout}-{seed}", METHOD.extract([Page(layout, seed).features]), f"{layout}-{seed}")
+
+
+def advice(taught):
+    return {(each.concern, each.type, each.other, each.example) for each in METHOD.fit(taught).advise()}
+
+
+@pytest.fixture(scope="module")
+def many():
+    """Too many for one fit. Each letterhead serves four types, or in one case more than a shortlist holds."""
+
+    def page(type, seed):
+        family = f"sender {max(type // 4, 4)}"
+        heading = phrases(family, 3) + phrases(f"type {type}", 3)
+        return Page(f"type {type}", seed, looks_like=family, heading=heading)
+
+    taught = [
+        Lesson(f"type {type}", "", METHOD.extract([page(type, seed).features]), f"{type}-{seed}")
+        for type in range(60)
+        for seed in range(5)
+    ]
+    assert len(taught) > shortlist.WHOLE
+    return taught, page
+
+
+def test_a_large_model_finds_each_type_and_refuses_strangers(many):
+    taught, page = many
+    model = METHOD.fit([each for each in taught if each.type != "type 30"])
+    assert [decide(model, page(type, 9)).type for type in range(60)] == [
+        None if type == 30 else f"type {type}" for type in range(60)
+    ]
+    assert decide(model, Page("z", 9)).status is Status.UNKNOWN
+    assert decide(model, Page("z", 9, heading=[""], body=0)).type is None
+
+
+def test_a_large_model_depends_on_neither_order_names_nor_what_it_was_asked_before(many):
+    taught, page = many
+    model, chance = METHOD.fit(taught), random.Random(0)
+    expected = {type: decide(model, page(type, 9)).confidence for type in range(0, 66, 3)}
+    renamed = [each._replace(type=each.type[::-1], id="") for each in chance.sample(taught, len(taught))]
+    other = pickle.loads(pickle.dumps(METHOD.fit(renamed)))
+    assert {type: decide(other, page(type, 9)).confidence for type in reversed(expected)} == expected
+
+
+def test_a_large_type_among_few_is_shortlisted_by_layout():
+    layouts = {f"layout {number}": "ab"[number > 0] for number in range(9)}
+    model = METHOD.fit([each for layout, name in layouts.items() for each in lessons(name, 25, layout)])
+    assert [decide(model, Page(layout, 90)).type for layout in layouts] == list(layouts.values())
+
+
+def test_one_wrong_example_in_every_type_is_named_and_misfiles_nothing():
+    wrong = [taught_as(name, layout, 7) for name, layout in zip("abcdef", "bcdefa", strict=True)]
+    taught = [each for name in "abcdef" for each in lessons(name, 4)] + wrong
+    model = METHOD.fit(taught)
+    assert [decide(model, Page(name, 9)).type for name in "abcdefz"] == [*"abcdef", None]
+    assert advice(taught) == {("mislabelled", each.type, each.id[0], each.id) for each in wrong}
+
+
+def test_a_wrong_example_of_an_untaught_type_is_named_and_opens_no_door():
+    taught = [*(each for name in "abc" for each in lessons(name, 4)), taught_as("a", "z", 0)]
+    assert decide(METHOD.fit(taught), Page("z", 9)).type is None
+    assert advice(taught) == {("mislabelled", "a", None, "z-0")}
+    assert decide(METHOD.fit([*taught, taught_as("a", "z", 1)]), Page("z", 9)).type == "a"
+
+
+def test_a_correction_that_looks_like_a_mistake_still_counts():
+    def variant(seed):
+        return Page("a", seed, heading=phrases("a", 6) + phrases("variant", 20))
+
+    taught = [each for name in "abc" for each in lessons(name)]
+    assert decide(METHOD.fit(taught), variant(9)).type == "a"
+    corrected = METHOD.fit([*taught, Lesson("b", "odd.pdf", METHOD.extract([variant(8).features]))])
+    assert decide(corrected, variant(9)).type != "a"
+    assert decide(corrected, Page("a", 9)).type == "a"
+
+
+def test_sound_examples_draw_no_advice_and_split_or_scattered_types_do():
+    sound = [each for name in "abc" for each in lessons(name)]
+    assert advice(sound) == set()
+    assert advice(sound + [taught_as("d", "a", seed) for seed in range(5, 9)]) == {("same", "a", "d", None)}
+    assert advice(sound + [taught_as("d", layout, 9) for layout in "vwxyz"]) == {("more", "d", None, None)}
+
+
+def test_a_large_model_gets_the_same_advice(many):
+    taught, page = many
+    assert advice(taught) == set()
+    wrong = Lesson("type 50", "", METHOD.extract([page(7, 8).features]), "wrong")
+    twin = [Lesson("twin", "", METHOD.extract([page(40, seed).features])) for seed in range(5, 10)]
+    assert advice([*taught, wrong, *twin]) == {
+        ("mislabelled", "type 50", "type 7", "wrong"),
+        ("same", "twin", "type 40", None),
+    }
+
+
+@pytest.mark.parametrize(("count", "shared"), [(1, 8), (2, 8), (4, 8), (5, 1)])
+def test_an_untaught_form_on_a_taught_letterhead_is_asked_about(count, shared):
+    def form(name, seed):
+        return Page(
+            name, seed, looks_like="form", heading=phrases("letterhead", shared) + phrases(name, 70), body=2
+        )
+
+    taught = [Lesson("one", "", METHOD.extract([form("one", seed).features])) for seed in range(count)]
+    model = METHOD.fit(taught + [each for name in "abcdef" for each in lessons(name)])
+    assert [decide(model, form(name, 9)).type for name in ("one", "two")] == ["one", None]

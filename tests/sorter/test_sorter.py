@@ -1,4 +1,5 @@
 import io
+import random
 import shutil
 import sqlite3
 import subprocess
@@ -139,3 +140,23 @@ def test_what_is_taught_in_the_middle_of_a_batch_counts_for_the_next_result(mode
         assert next(results).best == "bill"
         sorter.forget("bill")
         assert list(results) == [sorter.classify(each) for each in bills[3:]]
+
+
+def test_any_history_of_changes_gives_the_answers_of_its_last_examples(tmp_path):
+    kinds, chance = ["parking-ticket", "receipt-grocer", "form-en"], random.Random(0)
+    documents = [draw_pdf(kind, seed) for kind in kinds for seed in range(4)]
+    unseen, held = [draw_pdf(kind, 9) for kind in (*kinds, UNTAUGHT)], {}
+    with docsort.Sorter(tmp_path / "lived", jobs=1) as lived, docsort.Sorter(tmp_path / "new", jobs=1) as new:
+        for step in range(30):
+            document, name = chance.choice(documents), chance.choice("abcd")
+            if step % 5 == 4:
+                assert lived.forget_example(document) == (held.pop(document, None) is not None)
+            elif step % 11 == 10:
+                lived.rename(old := chance.choice(list(held.values())), name)
+                held = {each: name if type == old else type for each, type in held.items()}
+            else:
+                lived.learn(name, document)
+                held[document] = name
+            lived.classify(unseen[0])  # So that the worker holds each model on the way.
+        list(new.learn_many((type, document) for document, type in reversed(held.items())))
+        assert list(lived.classify_many(unseen)) == list(new.classify_many(unseen))

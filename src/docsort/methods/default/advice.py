@@ -18,8 +18,8 @@ COMMON_GRAMS, APART = 8, 0.1
 # Two types are one if an example's nearest in the other is usually this near, and this share as near as
 # the nearest in its own. A lone example's own is taken to be as near as a shop's receipts are.
 TWIN_LIKENESS, TWIN_SHARE, LONE_LIKENESS = 0.4, 0.8, 0.85
-# A type varies if so many of its examples, left out, score under so much for it.
-VARIED_SHARE, UNRECOGNISED = 0.3, 0.4
+# A type varies if so many of its examples have no other of it this near.
+VARIED_SHARE, UNRECOGNISED = 0.4, 0.35
 
 
 def advise(shortlists: Shortlists) -> Iterator[Advice]:
@@ -38,7 +38,7 @@ def advise(shortlists: Shortlists) -> Iterator[Advice]:
             elif _stands_apart(matcher, index):
                 doubts.append((lesson, None))
             else:
-                unrecognised[lesson.type] += bool(regression.scores[index] < UNRECOGNISED)
+                unrecognised[lesson.type] += bool(regression.likeness[index, others < 0].max() < UNRECOGNISED)
 
     for lesson, other in doubts:
         if tuple(sorted([lesson.type, other or ""])) not in twins:

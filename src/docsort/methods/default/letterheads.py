@@ -22,7 +22,8 @@ MOST_LACKING, LACKING_BY_CHANCE = 0.25, 0.6  # and most of it in the end. A few 
 HARDLY_SHARED = 0.4
 NEAR_EARLY, NEAR_AT_LAST = 0.9, 0.61
 LITTLE_FOUND = 2.0  # With under seven telling grams found, the lower share asks for that too.
-YOUNG = 0.1  # Added to the share for a type of under five examples.
+# For a type of under five examples: what is added to the share, and the first stage that may settle it.
+YOUNG, PAST_LETTERHEAD = 0.1, 3
 
 
 def is_wordy(page: PageFeatures) -> bool:
@@ -35,6 +36,7 @@ def may_be_sibling(match: Match) -> bool:
         early and fit.missing > MOST_MISSING
     ) or fit.lacking > MOST_LACKING + LACKING_BY_CHANCE * fit.scarcity
     far = match.nearness < (NEAR_EARLY if early else NEAR_AT_LAST)
+    far |= fit.scarcity > 0 and match.stage < PAST_LETTERHEAD
     if not (lacks or far):
         return False
     unshared = match.unshared + YOUNG * (fit.scarcity > 0)

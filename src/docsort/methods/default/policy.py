@@ -5,6 +5,7 @@ import numpy as np
 from docsort.methods.default import letterheads
 from docsort.methods.default.judging import Judgement
 from docsort.methods.default.matching import Match
+from docsort.methods.default.views import FIRST_PAGE
 from docsort.results import Status
 
 # The least safety that is ever accepted, by stage. It is higher early on, when doubt costs only time.
@@ -27,7 +28,8 @@ def status(judgement: Judgement, wordy: bool) -> Status:
     bar = FLOORS[match.stage] + CONFUSED * match.matcher.regression.confusion[match.best]
     bar += FEW_TYPES / types * (types > 1)  # A lone type has no score to be flattered by.
     bar += letterheads.GLANCE * (wordy and match.stage <= 1)
-    if judgement.safety >= bar and not held(match, wordy):
+    hasty = match.stage < FIRST_PAGE and match.contested
+    if judgement.safety >= bar and not hasty and not held(match, wordy):
         return Status.ACCEPTED
     return Status.UNKNOWN if judgement.novelty >= UNKNOWN_ABOVE else Status.REVIEW
 
@@ -40,6 +42,6 @@ def held(match: Match, wordy: bool) -> bool:
 
 def hopeless(judgement: Judgement) -> bool:
     match = judgement.match
-    varied = match.matcher.regression.scores.min() < VARIED_BELOW
+    varied = match.matcher.regression.weakest < VARIED_BELOW
     line = HOPELESS[match.stage] + HOPELESS_UNREAD * match.view.unread + HOPELESS_VARIED * varied
     return bool(judgement.novelty >= line)

@@ -40,7 +40,8 @@ class Regression:
         # For each type, the share of wrong answers: among all, or among those that name it if that is more.
         as_each = np.bincount(named, wrong & ~self.suspect, count) / (np.bincount(named, tried, count) + 1)
         self.confusion: Vector = np.maximum(wrong.sum() / (tried.sum() + 1), as_each)
-        self.scores: Vector = np.where(tried & ~self.suspect, left_out[own] + 1 / count, 1)  # From 0 to 1.
+        # The least that a left-out example scores for its own type, from about 0 to 1.
+        self.weakest = float((left_out[own] + 1 / count)[tried & ~self.suspect].min(initial=1))
 
     def dual(self, stage: int) -> Vector:
         if stage not in self._duals:

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from docsort.features.text import grams
 from docsort.methods.default.views import View
 
-MIN_EXAMPLES = 3  # Fewer may share a title by chance.
 MIN_LETTERS = 6
 SAME_LINE = 0.5  # The overlap of grams, by Dice's measure, at which two readings are of one line.
 
 
 def lacks_title(document: View, examples: Sequence[View]) -> bool:
-    """Whether a title that all the examples bear is not among the lines read."""
-    if len(examples) < MIN_EXAMPLES:
-        return False
+    """Whether a title that all the examples bear is not among the lines read.
+
+    A lone example may have a customer's name in large print. That costs one more question.
+    """
     titles = {title for example in examples for title in example.titles if _is_worded(title)}
     return any(not _among(title, document.texts) and _is_shared(title, examples) for title in titles)
 

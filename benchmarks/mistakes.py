@@ -1,0 +1,92 @@
+"""The default method with one of five examples wrong in every type, and with one type left untaught."""
+
+import argparse
+import random
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from fit_scales import read
+
+from docsort.features.pages import load
+from docsort.methods import Lesson, Model
+from docsort.methods.default.model import DefaultModel
+from docsort.results import Concern
+from docsort.workflows.corpus import Corpus
+from docsort.workflows.scores import Outcome, score
+
+Lessons = dict[Path, Lesson]  # With the type "" for an unknown file.
+
+
+def tested(model: Model, lessons: Lessons, files: Iterable[Path]) -> list[Outcome]:
+    return [
+        Outcome(file, lessons[file].type or None, model.decide(load(lessons[file].features)).result)
+        for file in files
+    ]
+
+
+def with_wrong_examples(corpus: Corpus, lessons: Lessons, source: str, repeats: int) -> str:
+    chance, outcomes, counts = random.Random(0), [], Counter[str]()
+    for draw in corpus.draws(5, repeats, 0):
+        taught, wrong = {file: lessons[file].type for file in draw}, set()
+        for type, dropped in (
+            {type: file for file, type in taught.items()}.items() if source != "none" else ()
+        ):
+            others = (file for file, each in lessons.items() if file not in taught and each.type != type)
+            file = chance.choice([file for file in others if bool(lessons[file].type) == (source == "known")])
+            taught[file] = taught.pop(dropped)
+            wrong.add(str(file))
+        model = DefaultModel(
+            [Lesson(type, "", lessons[file].features, str(file)) for file, type in taught.items()]
+        )
+        outcomes += tested(model, lessons, lessons.keys() - taught.keys())
+        named = {each.example for each in model.advise() if each.concern is Concern.MISLABELLED}
+        counts.update(
+            wrong=len(wrong),
+            found=len(named & wrong),
+            right=len(taught) - len(wrong),
+            false=len(named - wrong),
+        )
+    scores = score(outcomes)
+    rates = " | ".join(f"{100 * rate:.2f}" for rate in (scores.accuracy, scores.automation, scores.misfiled))
+    return f"{rates} | {counts['found']} of {counts['wrong']} | {counts['false']} of {counts['right']}"
+
+
+def with_a_type_untaught(corpus: Corpus, lessons: Lessons, repeats: int) -> dict[str, float]:
+    """For each type, the share of its files that a model of all the other types accepts."""
+    draws, shares = corpus.draws(5, repeats, 0), {}
+    for type in sorted({each.type for each in lessons.values()} - {""}):
+        files = [file for file, each in lessons.items() if each.type == type]
+        models = (DefaultModel([lessons[file] for file in draw if file not in files]) for draw in draws)
+        outcomes = [each for model in models for each in tested(model, lessons, files)]
+        shares[type] = sum(each.accepted for each in outcomes) / len(outcomes)
+    return shares
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "corpora", nargs="+", type=Path, help="each with unknown files, and types named apart"
+    )
+    parser.add_argument("--repeats", type=int, default=10)
+    asked, truth, together = parser.parse_args(), {}, {}
+    print(
+        "| Corpus | Wrong examples | Accuracy | Automation | Misfiled | Wrong ones named | Right ones named |"
+    )
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for folder in asked.corpora:
+        lessons = read(corpus := Corpus.read(folder))
+        for source in ("none", "known", "unknown"):
+            cells = with_wrong_examples(corpus, lessons, source, asked.repeats)
+            print(f"| {folder.name} | {source} | {cells} |", flush=True)
+        truth |= corpus.truth
+        together |= lessons
+    shares = with_a_type_untaught(Corpus(truth), together, asked.repeats)
+    taken = ", ".join(f"{type} {share:.1%}" for type, share in shares.items() if share)
+    print(
+        f"\nOf {len(shares)} types, each left untaught in turn, these had files accepted: {taken or 'none'}."
+    )
+
+
+if __name__ == "__main__":
+    main()
