@@ -87,6 +87,17 @@ def test_answers_make_examples_and_can_be_revised(offered):
     assert (counts(checker), len(store.examples()), checker.offer(a, BILL)) == ((1, 3, 0, 1), 4, False)
 
 
+def test_confirming_only_the_easy_ones_shows_nothing(offered):
+    _, checker, (doubtful, b, c, _) = offered
+    checker.tolerance = "80%"
+    checker.confirm(b)
+    checker.confirm(c)
+    report = checker.report()
+    assert (report.upper < 0.8, report.verdict, report.skipped, report.needed) == (True, "too few", 1, 1)
+    checker.confirm(doubtful)
+    assert checker.report().verdict == "within"
+
+
 def test_renaming_and_merging_keep_offers_right(offered):
     store, checker, (a, b, c, _) = offered
     checker.confirm(a)

@@ -108,12 +108,14 @@ def _show_rate(report: Report) -> None:
     if report.verdict == "within":
         show("Verdict: within the tolerated rate.")
     elif report.verdict == "exceeded":
-        show("Verdict: exceeded, and a higher threshold cannot help. Teach the types that were misfiled.")
+        show("Verdict: exceeded, and the threshold can rise no further. Teach the misfiled types.")
     else:
         more = counted(report.needed, "more clean check")
         show(f"Verdict: too few checks to tell. {more} would show it to be within the tolerated rate.")
-        if report.lower > report.tolerance:
-            show("The mistakes stand out, but other offers were skipped. Check those too, oldest first.")
+        if report.skipped:
+            show(f"The bound leaves out {counted(report.skipped, 'skipped offer')}. Check the oldest first.")
+        elif report.lower > report.tolerance:
+            show("The mistakes stand out, but other offers were not checked, so they may be no fair sample.")
 
 
 def _show_waiting(report: Report) -> None:
@@ -127,5 +129,6 @@ def _show_waiting(report: Report) -> None:
     if report.missing:
         show(
             f"Not counted: {counted(report.missing, 'offered file')} moved, changed or gone. "
-            "`docsort learn` on the sorted folder counts a move to another type."
+            "If you moved any as misfiled, the measured rate is too low: run `docsort learn` on the "
+            "sorted folder, or answer with --wrong."
         )

@@ -47,6 +47,7 @@ class Report:
     lower: float
     upper: float
     needed: int  # Further checks, all clean, that would show the rate to be within the tolerance.
+    skipped: int  # Offers that still wait, though later ones were checked.
     tightening: Tightening | None
     waiting: tuple[Waiting, ...]
     missing: int  # Unchecked offers whose files are no longer as they were filed.
@@ -100,17 +101,18 @@ class Audit:
 
     def waiting(self) -> list[Waiting]:
         """Oldest first, which is the order to check them in."""
-        return [
-            Waiting(offer.path, offer.type, offer.confidence)
-            for offer in self._ledger.unanswered()
-            if offer.path and _size(offer.path) == offer.size
-        ]
+        return list(map(_waiting, self._unchecked()))
 
     def report(self) -> Report:
-        offers, waiting = self._ledger.offers(), self.waiting()
+        offers, unchecked = self._ledger.offers(), self._unchecked()
         period = replay(offers, self.tolerance)
         checked, wrong = len(period.checks), sum(each.wrong for each in period.checks)
         needed = clean_checks_needed(wrong, checked, period.tolerance)
+        last = max((each.number for each in period.checks), default=0)
+        skipped = sum(each.number < last and each.confidence >= period.least_confidence for each in unchecked)
+        # The doubtful ones are what a person skips, so the verdict must hold even if all of those are wrong.
+        if upper_bound(wrong + skipped, checked + skipped) > period.tolerance:
+            needed = needed or skipped
         return Report(
             verdict=Verdict.EXCEEDED if period.exceeded else Verdict.TOO_FEW if needed else Verdict.WITHIN,
             tolerance=period.tolerance,
@@ -120,10 +122,14 @@ class Audit:
             lower=lower_bound(wrong, checked),
             upper=upper_bound(wrong, checked),
             needed=needed,
+            skipped=skipped,
             tightening=period.tightening,
-            waiting=tuple(waiting),
-            missing=max(sum(offer.path is not None for offer in offers) - len(waiting), 0),
+            waiting=tuple(map(_waiting, unchecked)),
+            missing=max(sum(offer.path is not None for offer in offers) - len(unchecked), 0),
         )
+
+    def _unchecked(self) -> list[Offer]:
+        return [each for each in self._ledger.unanswered() if each.path and _size(each.path) == each.size]
 
     def _offer(self, item: Input) -> Offer:
         name = item.path or "The document"
@@ -137,6 +143,10 @@ class Audit:
                 "To teach it, use `docsort learn --type`."
             )
         return offer
+
+
+def _waiting(offer: Offer) -> Waiting:
+    return Waiting(Path(offer.path or ""), offer.type, offer.confidence)
 
 
 def _size(path: Path) -> int | None:
