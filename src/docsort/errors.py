@@ -27,3 +27,7 @@ class DocumentError(DocsortError):
     """One file cannot be read or filed. A batch reports it and goes on."""
 
     exit_code = 1
+
+
+class BlankError(DocumentError):
+    """Every page is blank."""

@@ -18,7 +18,7 @@ from docsort.sorter.learning import Learned
 from docsort.sorter.planning import make_plan
 from docsort.sorter.plans import carry_out
 from docsort.store import Store
-from docsort.store.filings import RECORD
+from docsort.store.filings import RECORD, mark_unsorted
 from docsort.workflows.filing import Filer
 from docsort.workflows.sorting import sort_files
 
@@ -253,7 +253,8 @@ def test_a_renamed_types_old_folder_still_counts_as_filed(desk):
 
 @pytest.mark.parametrize("rename", [False, True])
 @pytest.mark.parametrize("way", ["renamed", "nested", "merged", "copied"])
-def test_a_whole_folder_is_no_verdict_on_its_files(desk, way, rename):
+def test_a_whole_folder_is_no_verdict_on_its_files(desk, way, rename, monkeypatch):
+    monkeypatch.setattr(survey, "_WHOLE_FROM", 4)
     desk.move("_review/review 0", "bill/")
     desk.learn()
     new = "invoice" if way == "renamed" else "letter"
@@ -280,11 +281,23 @@ def test_corrections_show_through_a_renamed_folder(desk):
     assert desk.learn() == {"bill 1": "letter"}
 
 
-def test_emptying_a_small_folder_or_a_tray_is_a_decision(desk):
+@pytest.mark.parametrize(("right", "tidy"), [("letter", False), ("letter", True), ("gas", False)])
+def test_emptying_a_small_folder_or_a_tray_is_a_decision(desk, right, tidy):
     desk.move("_review", "water")
-    for number in range(2):
-        desk.move(f"letter/letter {number}", "bill/")
-    assert desk.learn() == {"review 0": "water", "review 1": "water", "letter 0": "bill", "letter 1": "bill"}
+    for text in FILES[:4]:
+        desk.move(f"bill/{text}", f"{right}/")
+    if tidy:
+        (desk.tree / "bill").rmdir()
+    desk.sort()
+    assert desk.learn() == {"review 0": "water", "review 1": "water"} | dict.fromkeys(FILES[:4], right)
+
+
+def test_a_renamed_folder_stays_no_verdict_once_its_name_is_a_type(desk):
+    desk.move("bill", "invoice")
+    desk.move("_review/review 0", "invoice/")
+    assert desk.learn() == {"review 0": "invoice"}
+    desk.sort()
+    assert desk.learn() == {}
 
 
 def test_an_edit_in_place_is_no_decision_but_a_moved_namesake_is(desk):
@@ -313,9 +326,9 @@ def test_a_damaged_record_stops_both_commands(desk, harm):
 
 def test_a_tree_without_a_record_teaches_nothing_until_it_has_one(desk):
     (desk.tree / RECORD).unlink()
-    desk.move("letter", "old-name")
-    assert (desk.learn(), "Run `docsort sort`" in desk.notes) == ({}, True)
-    assert Desk(desk.root, "another").learn() == {}
+    desk.store.rename("letter", "post")
+    desk.move("_unknown/unknown 0", "gas/")
+    assert (desk.learn(), "Run `docsort sort`" in desk.notes) == ({"unknown 0": "gas"}, True)
     (desk.root / "empty").mkdir()
     desk.sort("empty")
     desk.move("bill/bill 0", "water/")
@@ -328,6 +341,38 @@ def test_a_plain_folder_is_learned_whole(fresh):
     assert fresh.learn() == {"bill/a": "bill"}
     fresh.forget("bill/a")
     assert fresh.learn() == {"bill/a": "bill"}
+
+
+@pytest.mark.parametrize("tray", ["_unknown", "_review"])
+def test_a_plain_folder_with_a_tray_can_grow(fresh, tray):
+    for name in ("gas/a", "gas/b", f"{tray}/c"):
+        fresh.write(f"sorted/{name}", name)
+    fresh.learn()
+    for name in ("gas/d", "water/e"):
+        fresh.write(f"sorted/{name}", name)
+    assert set(fresh.learn()) == {"gas/a", "gas/b", "gas/d", "water/e"}
+
+
+def test_a_persons_folder_does_not_vouch_for_the_filings_beside_it(fresh):
+    for name in ("gas/a", "gas/b", "bill/filed", "_unknown/c"):
+        fresh.write(f"sorted/{name}", name)
+    assert set(fresh.learn()) == {"gas/a", "gas/b"}
+
+
+def test_what_waits_to_be_learned_in_a_discovered_folder_outlasts_a_first_sort(fresh):
+    mark_unsorted(fresh.tree)
+    fresh.write("sorted/bill/mine", "mine")
+    fresh.sort()
+    assert (fresh.learn(), [path.name for path in fresh.tree.glob(".*")]) == ({"mine": "bill"}, [RECORD])
+
+
+def test_a_type_that_only_rules_describe_may_have_been_filed_too(fresh):
+    fresh.store.rules.write_text(
+        '[characteristics]\nbar = { barcode = "any" }\n[types]\ngas = { has = ["bar"] }'
+    )
+    for name in ("gas/a", "_unknown/b"):
+        fresh.write(f"sorted/{name}", name)
+    assert fresh.learn() == {}
 
 
 def test_what_is_filed_without_a_history_is_learned(fresh):

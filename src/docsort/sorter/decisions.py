@@ -49,7 +49,7 @@ class Decisions:
             plan.notes.append(f"Passed over {listed(skipped)}: `sort` took its input from there.{_TEACH}")
         wanted = [path for path, name in folders.items() if name not in inboxes]
         found, unreadable = survey(self._record, wanted, self._model)
-        self._whole = wholesale(found, self._memory.sightings, present, self._types.__contains__)
+        self._whole = wholesale(found, self._memory.sightings, present, self._types, self._record.types())
         for id, one in found.items():
             self._decide(id, one)
         plan.examples += [(self._type(folder), path) for folder, path in unreadable]  # To name the cause.

@@ -12,7 +12,7 @@ from io import BufferedReader
 from itertools import chain, tee
 from typing import TYPE_CHECKING, cast
 
-from docsort.errors import DocumentError
+from docsort.errors import BlankError, DocumentError
 from docsort.features.pages import PageFeatures, page_features
 from docsort.methods import Method, Model, Opinion
 from docsort.ocr import engine
@@ -111,7 +111,7 @@ def _extract(state: tuple[Recipe, str, Store | None], item: Input) -> Extracted:
         return Extracted(id, features)
     with opened(item, recipe.ocr) as document:
         if (pages := unless_blank(page_features(document))) is None:
-            raise DocumentError("is blank, so there is nothing to learn from it.")
+            raise BlankError("is blank, so there is nothing to learn from it.")
         return Extracted(id, recipe.method.extract(pages))
 
 

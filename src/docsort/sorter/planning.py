@@ -1,19 +1,19 @@
 """Which files in a folder are examples: all of a plain one, and what a person placed in a sorted one."""
 
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from docsort.errors import DocumentError
-from docsort.names import composed, counted, folder_name, listed
-from docsort.reading.files import find_files, subfolders, type_folders
-from docsort.results import Status
+from docsort.errors import DocumentError, RuleError
+from docsort.names import composed, counted, listed
+from docsort.reading.files import find_files, type_folders
 from docsort.sorter.decisions import Decisions
 from docsort.sorter.jobs import content_id
 from docsort.sorter.plans import Plan
+from docsort.sorter.rulebook import Rulebook
 from docsort.sorter.sources import as_input
 from docsort.store import Store
-from docsort.store.filings import SHEETS, TRAYS, Record
+from docsort.store.filings import SHEETS, Record, looks_sorted
+from docsort.store.memory import recall
 
 
 def make_plan(folder: Path, store: Store) -> Plan:
@@ -22,32 +22,35 @@ def make_plan(folder: Path, store: Store) -> Plan:
             record.check()
             return Decisions(record, store).plan()
     found, plan = type_folders(folder, [store.folder]), Plan()
-    if left := len(list(find_files([folder], [store.folder]))) - sum(map(len, found.values())):
+    if left := len(list(find_files([folder], [store.folder, folder / SHEETS]))) - sum(
+        map(len, found.values())
+    ):
         plan.notes.append(f"Passed over {counted(left, 'file')} in no type's folder.")
-    taught = {example.id: example.type for example in store.examples()}
-    doubtful = _maybe_filed(folder, set(found), set(taught.values()))
-    plan.examples = [(type, path) for type, own in found.items() if type not in doubtful for path in own]
-    if held := {type for type in doubtful if not all(_taught(found[type], type, taught))}:
+    held = _maybe_filed(found, store) if looks_sorted(folder) else set()
+    plan.examples = [(type, path) for type, own in found.items() if type not in held for path in own]
+    if held:
         plan.notes.append(
             f"Passed over {listed(held)}: {folder} has sort's underscore folders but no record of its "
             "filings, so yours cannot be told from docsort's. Run `docsort sort` into it once, and your "
-            "moves count from then on. `docsort learn --type` learns whatever it is given."
+            "moves count from then on. If you filed them all yourself, move the underscore folders away."
         )
     return plan
 
 
-def _maybe_filed(folder: Path, types: set[str], known: set[str]) -> set[str]:
-    """The types whose folders an earlier release may have filled. `discover` leaves trays too."""
-    names = {path.name for path in subfolders(folder)}
-    if names.isdisjoint(TRAYS.values()):
-        return set()
-    old = {type for type in types if composed(type) in known}
-    if SHEETS in names:
-        return {type for type in old if not (folder / SHEETS / f"{folder_name(type)}.jpg").exists()}
-    return types if old or TRAYS[Status.REVIEW] in names else set()
+def _maybe_filed(found: dict[str, list[Path]], store: Store) -> set[str]:
+    """The types whose folders an earlier release may have filled. One of mostly examples is a person's."""
+    taught, rules = {example.id: example.type for example in store.examples()}, Rulebook(store.rules)
+    with suppress(RuleError):  # Learning needs no rules.
+        rules.refresh()
+    known = {*taught.values(), *rules.types, *recall(store.folder, "").renamed}
+    return {
+        type
+        for type, own in found.items()
+        if composed(type) in known and 2 * sum(_id(path) in taught for path in own) < len(own)
+    }
 
 
-def _taught(paths: list[Path], type: str, taught: dict[str, str]) -> Iterator[bool]:
-    for path in paths:
-        with suppress(DocumentError):
-            yield taught.get(content_id(as_input(path))) == composed(type)
+def _id(path: Path) -> str | None:
+    with suppress(DocumentError):
+        return content_id(as_input(path))
+    return None

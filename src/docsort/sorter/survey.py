@@ -1,7 +1,7 @@
 """What lies where in a sorted tree, set against the record of what docsort put there."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,9 +13,9 @@ from docsort.sorter.sources import as_input
 from docsort.store.filings import Filing, Record
 from docsort.store.memory import Sighting
 
-# A folder that is still there counts as merged if at least so many filings went one way, and at most one
-# in so many stayed. Emptying a folder of one or two files is what an ordinary correction looks like.
-_WHOLE_FROM, _STRAGGLER_IN = 3, 10
+# A folder counts as merged if at least so many filings went one way, and at most one in so many stayed.
+# Fewer are what a person can look through and find all misfiled, as when one new issuer passed for another.
+_WHOLE_FROM, _STRAGGLER_IN = 20, 10
 
 
 @dataclass(slots=True)
@@ -68,9 +68,16 @@ def _identify(record: Record, folder: str, path: Path) -> str:
 
 
 def wholesale(
-    found: Mapping[str, Found], seen: Mapping[str, Sighting], present: set[str], known: Callable[[str], bool]
+    found: Mapping[str, Found],
+    seen: Mapping[str, Sighting],
+    present: set[str],
+    known: Container[str],
+    since: Mapping[str, int],
 ) -> set[tuple[int, str, str]]:
-    """Each batch of filings that went as a whole, with its folder and the one that took it in."""
+    """Each batch of filings that went as a whole, with its folder and the one that took it in.
+
+    `known` are the folders of the model's types, and `since` those of the record's.
+    """
     stayed, went, copied = Counter[int](), defaultdict[int, Counter[str]](Counter), Counter[tuple[int, str]]()
     batches: dict[int, Filing] = {}
     for id, one in found.items():
@@ -86,11 +93,12 @@ def wholesale(
         filing = batches[batch]
         gone = filing.fate == "gone" or filing.folder not in present
         # A renamed folder has a new name, however many of its files were corrected since.
-        new = {name: count for name, count in counts.items() if not known(name)} if gone else {}
+        new = {name: count for name, count in counts.items() if name not in known} if gone else {}
         rank = {name: (count, name in new) for name, count in counts.items()}
         for name, count in counts.items():
             chief = rank[name] == max(rank.values()) or new.get(name) == max(new.values(), default=0)
             left = 0 if filing.fate else stayed[batch] - copied[batch, name]
-            if chief and (gone or count >= max(_WHOLE_FROM, left * _STRAGGLER_IN)):
+            renamed = gone and since.get(name, batch) >= batch  # Else, it was another type all along.
+            if chief and (renamed or count >= max(_WHOLE_FROM, left * _STRAGGLER_IN)):
                 moves.add((batch, filing.folder, name))
     return moves

@@ -16,11 +16,13 @@ from typing import Any, NamedTuple
 from docsort import disk
 from docsort.errors import UsageError
 from docsort.names import composed
-from docsort.reading.files import holds_files
+from docsort.reading.files import holds_files, subfolders
 from docsort.results import Status
 from docsort.store.database import decode, encode
 
 RECORD = ".docsort-filings"
+# An empty file, which says that the trays beside it are `discover`'s, and that `sort` has filed nothing here.
+UNSORTED = f"{RECORD}-none"
 # The folders for documents that have no type.
 TRAYS = {
     Status.REVIEW: "_review",
@@ -36,6 +38,7 @@ _SCHEMA = """
 PRAGMA user_version = 1;
 CREATE TABLE tree AS SELECT hex(randomblob(16)) AS token;
 CREATE TABLE inboxes (name BLOB PRIMARY KEY);
+CREATE TABLE types (name BLOB PRIMARY KEY, since INT NOT NULL);
 CREATE TABLE folders (number INTEGER PRIMARY KEY, name BLOB NOT NULL, older INT NOT NULL, fate TEXT);
 CREATE TABLE filings (id BLOB, folder INT, name BLOB, stamp TEXT, PRIMARY KEY (id, folder, name))
     WITHOUT ROWID;
@@ -44,6 +47,19 @@ CREATE INDEX by_name ON filings (name, stamp);
 _SELECT = (
     "SELECT id, folders.name, filings.name, number, older, fate FROM filings JOIN folders ON number = folder"
 )
+
+
+def looks_sorted(tree: Path) -> bool:
+    """Without a record, trays are all that shows of an earlier release's filings."""
+    return any(each.name in TRAYS.values() for each in subfolders(tree)) and not (tree / UNSORTED).exists()
+
+
+def mark_unsorted(tree: Path) -> None:
+    """Call it before making trays. Without the mark, `learn` is only more careful."""
+    if not (looks_sorted(tree) or Record(tree).exists):
+        with suppress(OSError):
+            disk.make_folder(tree)
+            (tree / UNSORTED).touch()
 
 
 class Filing(NamedTuple):
@@ -73,6 +89,7 @@ class Record:
             with disk.locked(self.tree), disk.draft(self.tree, io.BytesIO(db.serialize()), 0o666) as draft:
                 with suppress(FileExistsError):  # A racing sort was first.
                     disk.rename_new(draft, self.path)
+                (self.tree / UNSORTED).unlink(missing_ok=True)
                 disk.sync(self.tree)
         self.exists = True
 
@@ -93,6 +110,10 @@ class Record:
         """The folders in the tree that `sort` took its input from."""
         return {decode(name) for (name,) in self._ask("SELECT name FROM inboxes")}
 
+    def types(self) -> dict[str, int]:
+        """The folder of each type that `sort` knew, and the last batch from before it did."""
+        return {decode(name): since for name, since in self._ask("SELECT name, since FROM types")}
+
     def of(self, id: str) -> list[Filing]:
         return self._filings("id = ?", bytes.fromhex(id))
 
@@ -106,6 +127,13 @@ class Record:
     def add_inboxes(self, names: Iterable[str]) -> None:
         for name in set(names) - self.inboxes():
             self._ask("INSERT OR IGNORE INTO inboxes VALUES (?)", _bytes(name))
+
+    def add_types(self, folders: Iterable[str]) -> None:
+        query = "INSERT OR IGNORE INTO types SELECT ?, ifnull(max(number), 0) FROM folders WHERE NOT older"
+        if new := set(folders) - self.types().keys():
+            with self._explained(), self._db as db:
+                db.execute("BEGIN IMMEDIATE")
+                db.executemany(query, [(_bytes(name),) for name in new])
 
     def add(self, id: str, target: Path, status: os.stat_result) -> None:
         """Also makes the target's folder, so that a racing sort does not take it for gone."""

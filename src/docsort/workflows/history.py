@@ -10,17 +10,17 @@ from pathlib import Path
 from docsort.names import composed, families, family, folder_name
 from docsort.reading.files import find_files, subfolders
 from docsort.store import Store
-from docsort.store.filings import SHEETS, TRAYS, Record
+from docsort.store.filings import TRAYS, UNSORTED, Record, looks_sorted
 from docsort.store.memory import Memory, recall
-from docsort.workflows.transfer import digest_of, real
+from docsort.workflows.transfer import digest_of, real, steps
 
 
 class History:
     def __init__(self, into: Path, model: Path, types: Iterable[str]) -> None:
         self.record, self._model = Record(into), model
-        self._into, self._real = into, real(into)
+        self._into, self._types = into, set(map(folder_name, types))
         # With the folders of types that were renamed or forgotten since.
-        self.folders = {*TRAYS.values(), *map(folder_name, types), *self.record.folders()}
+        self.folders = {*TRAYS.values(), *self._types, *self.record.folders()}
         self._inboxes = self.record.inboxes() - self.folders
 
     def begin(self, files: Iterable[Path], dry_run: bool) -> None:
@@ -29,12 +29,12 @@ class History:
             if not self.record.exists:
                 self.record.begin(self._older())
             self.record.add_inboxes(self._inboxes)
+            self.record.add_types(self._types)
 
     def top(self, folder: Path) -> str | None:
         """The name of the tree's own subfolder that this one is, or lies in."""
-        folder = real(folder)
-        steps = folder.relative_to(self._real).parts if folder.is_relative_to(self._real) else ()
-        return composed(steps[0]) if steps else None
+        below = steps(folder, self._into)
+        return composed(below[0]) if below else None
 
     def placed_by_hand(self, file: Path) -> bool:
         """Whether this is an earlier filing, in a folder of the tree that a person made for it."""
@@ -82,10 +82,10 @@ class History:
 
     def _older(self) -> Iterator[tuple[str, str, Path]]:
         """What an earlier release may have filed, which must never pass for a person's decision."""
-        folders = subfolders(self._into)
-        names = {folder.name for folder in folders}
-        sorted_before = SHEETS not in names and not names.isdisjoint(TRAYS.values())
-        for folder in folders:
+        if (self._into / UNSORTED).exists():
+            return
+        sorted_before = looks_sorted(self._into)
+        for folder in subfolders(self._into):
             if sorted_before or composed(folder.name) in self.folders:
                 for path in self._files([folder]):
                     with suppress(OSError):

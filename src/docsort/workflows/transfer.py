@@ -71,5 +71,11 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def steps(path: Path, folder: Path) -> tuple[str, ...] | None:
+    """From the folder down to the path, if it lies there."""
+    path, folder = real(path), real(folder)
+    return path.relative_to(folder).parts if path.is_relative_to(folder) else None
+
+
 def real(path: Path) -> Path:
     return Path(os.path.realpath(path))

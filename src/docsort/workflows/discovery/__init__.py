@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from docsort.errors import DocumentError, UsageError
+from docsort.errors import BlankError, DocumentError, UsageError
 from docsort.methods import DEFAULT_METHOD, method_named
 from docsort.methods.grouping import propose
 from docsort.names import type_of_folder
@@ -17,7 +17,8 @@ from docsort.sorter.pool import Pool
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
 from docsort.store import Store
-from docsort.workflows.discovery.folders import SHEETS, Output, check_places, entries
+from docsort.store.filings import SHEETS
+from docsort.workflows.discovery.folders import Output, check_places, entries
 from docsort.workflows.discovery.found import Discovery, Group, Member
 from docsort.workflows.discovery.sheets import is_sheet, write_sheets
 from docsort.workflows.sorting import StrPath
@@ -64,9 +65,8 @@ def _known(model: StrPath | None) -> tuple[list[str], str]:
     if model is None:
         return [], engine.DEFAULT
     with Sorter(model) as sorter:
-        return [*sorter.types(), *sorter.described_types()], Store(model).settings().get(
-            "ocr", engine.DEFAULT
-        )
+        types = [*sorter.types(), *sorter.described_types()]
+    return types, Store(model).settings().get("ocr", engine.DEFAULT)
 
 
 def _files(paths: StrPath | Iterable[StrPath], skip: list[Path]) -> list[Path]:
@@ -87,7 +87,7 @@ def _grouped(pool: Pool, ocr: str, files: list[Path], taken: list[str], progress
         if not isinstance(answer, DocumentError):
             read.append(file)
             features.append(answer.features)
-        elif str(answer).startswith("is blank"):
+        elif isinstance(answer, BlankError):
             blank.append(file)
         else:
             failures.append(replace(work.failure(answer), path=str(file)))

@@ -14,10 +14,10 @@ from docsort.reading.files import find_files
 from docsort.results import Result, Status
 from docsort.sorter import jobs as work
 from docsort.sorter.sources import as_input
+from docsort.store.filings import SHEETS, TRAYS, mark_unsorted
 from docsort.workflows.discovery.found import Discovery, Group
-from docsort.workflows.filing import TRAYS, Filer
-
-SHEETS = "_sheets"
+from docsort.workflows.filing import Filer
+from docsort.workflows.transfer import steps
 
 
 def check_places(into: Path | None, sheets: Path | None, model: Path | None) -> None:
@@ -26,7 +26,7 @@ def check_places(into: Path | None, sheets: Path | None, model: Path | None) -> 
         nearest = next(each for each in (place, *place.absolute().parents) if os.path.lexists(each))
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise UsageError(f"{nearest}: is not a folder that can be written to. Name another place.")
-        if model and _below(place, model) is not None:
+        if model and steps(place, model) is not None:
             raise UsageError(f"{place}: is in the model's folder. Name another place.")
     if into and sheets and _top(sheets, into)[:1] not in ("", "_"):
         raise UsageError(f"{sheets}: `learn` would take the sheets for examples. Use {into / SHEETS}.")
@@ -73,6 +73,8 @@ class Output:
         """Copies, but what waits in one of this folder's own trays moves out to its group."""
         filer = Filer(self.folder, {*self._types, *(group.name for group in found.groups if not group.loner)})
         failures, kept = list(found.failures), []
+        if any(not result.type for _, result in _results(found)):
+            mark_unsorted(self.folder)
         for path, result in _results(found):
             if not result.type and _top(path.parent, self.folder) in TRAYS.values():
                 continue  # Its tray still says why it waits.
@@ -103,15 +105,9 @@ def _result(group: Group) -> Result:
     return Result(status=Status.ACCEPTED, type=group.name, reason="")
 
 
-def _below(path: Path, folder: Path) -> tuple[str, ...] | None:
-    """The steps from the folder down to the path, if it lies there."""
-    path, folder = Path(os.path.realpath(path)), Path(os.path.realpath(folder))
-    return path.relative_to(folder).parts if path.is_relative_to(folder) else None
-
-
 def _top(path: Path, folder: Path) -> str:
-    """The first of those steps, if any."""
-    return (_below(path, folder) or [""])[0]
+    """The first step from the folder down to the path, if it lies there."""
+    return (steps(path, folder) or [""])[0]
 
 
 def _size(path: Path) -> int | None:
