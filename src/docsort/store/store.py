@@ -1,7 +1,7 @@
 """Examples and settings, kept in a folder.
 
 A file is written before its row and deleted after it, both under the database's write lock.
-So a kill can leave a file with no row, which the next program to make a change sweeps away, but never the reverse.
+So a kill can leave a file with no row, which the next writer sweeps away, but never the reverse.
 """
 
 import difflib

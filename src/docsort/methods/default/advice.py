@@ -7,7 +7,7 @@ import numpy as np
 
 from docsort.methods.default.matching import Matcher
 from docsort.methods.default.shortlist import Shortlists
-from docsort.methods.default.views import FIRST_PAGE, view
+from docsort.methods.default.views import FIRST_PAGE
 from docsort.methods.protocol import Lesson
 from docsort.results import Advice, Concern
 
@@ -27,7 +27,7 @@ def advise(shortlists: Shortlists) -> Iterator[Advice]:
     twins, unrecognised = set[tuple[str, ...]](), Counter[str]()
     for specimen in shortlists.strays():
         lesson = specimen.lesson
-        matcher = shortlists.matcher(specimen.pages[0].look, view(specimen.pages, FIRST_PAGE))
+        matcher = next(shortlists.matches(specimen.pages, [FIRST_PAGE])).matcher
         for index in (k for k, each in enumerate(matcher.specimens) if each.lesson is lesson):
             regression, labels = matcher.regression, matcher.kernel.labels
             others = np.where(labels != labels[index], regression.likeness[index], -1)

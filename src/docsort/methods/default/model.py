@@ -12,7 +12,7 @@ from docsort.features.pages import PageFeatures
 from docsort.methods.default import advice, letterheads, policy, specimens, wording
 from docsort.methods.default.judging import Judgement, judge
 from docsort.methods.default.shortlist import Shortlists
-from docsort.methods.default.views import BUDGETS, JOINED, LATER_BUDGET, LATER_PAGES, view
+from docsort.methods.default.views import BUDGETS, JOINED, LATER_BUDGET, LATER_PAGES
 from docsort.methods.protocol import CANDIDATES, Learner, Lesson, Model, Opinion
 from docsort.methods.untaught import Untaught
 from docsort.results import Advice, Candidate, Explanation, Result, Status
@@ -60,6 +60,10 @@ class _Verdict:
     wordy: bool = False
     mixed: bool = False  # The judgement is of a later page, behind what may be another document.
 
+    @property
+    def held(self) -> bool:
+        return self.mixed or policy.held(self.judgement.match, self.wordy)
+
 
 class DefaultModel:
     """It is no more than its examples. All else is worked out from them where it is first needed."""
@@ -77,7 +81,7 @@ class DefaultModel:
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         verdict = self._verdict(pages)
         match, chances = verdict.judgement.match, verdict.judgement.beliefs.probability.tolist()
-        held = verdict.status is not Status.ACCEPTED and (verdict.mixed or policy.held(match, verdict.wordy))
+        held = verdict.status is not Status.ACCEPTED and verdict.held
         return Opinion(_result(verdict), dict(zip([*match.matcher.types, None], chances, strict=True)), held)
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
@@ -99,19 +103,19 @@ class DefaultModel:
             later = self._read([page], range(COVERED_STAGES), covered=first.status is Status.UNKNOWN)
             agrees = later.judgement.match.type == first.judgement.match.type
             if later.status is Status.ACCEPTED and (agrees or first.status is Status.UNKNOWN):
-                is_cover = agrees or sum(seen[0].costs) <= COVER_LENGTH
+                is_cover = (agrees and not (first.wordy and first.held)) or sum(seen[0].costs) <= COVER_LENGTH
                 return later if is_cover else _Verdict(Status.REVIEW, later.judgement, mixed=True)
             if policy.hopeless(first.judgement) and sum(page.costs) > NOTE_LENGTH:
                 return first
         joined = self._read(seen, [JOINED]) if len(seen) > 1 else first
-        return joined if joined.status is Status.ACCEPTED else first
+        # More pages may settle which type it is, but not what the first has against that type.
+        overruled = first.held and first.judgement.match.type == joined.judgement.match.type
+        return joined if joined.status is Status.ACCEPTED and not overruled else first
 
     def _read(self, pages: Sequence[PageFeatures], stages: Iterable[int], covered: bool = False) -> _Verdict:
         # Too little of a page behind a cover is read for it to show more.
         wordy = letterheads.is_wordy(pages[0]) and not covered
-        for stage in stages:
-            look, seen = pages[0].look, view(pages, stage)
-            judgement = judge(self._shortlists.matcher(look, seen).match(look, seen, stage))
+        for judgement in map(judge, self._shortlists.matches(pages, stages)):
             status = policy.status(judgement, wordy)
             if status is Status.ACCEPTED or policy.hopeless(judgement):
                 break

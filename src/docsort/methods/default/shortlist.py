@@ -3,7 +3,7 @@
 So the cost of a decision, and of a new example, hardly grows with the model.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -11,9 +11,10 @@ from scipy.sparse import csr_array
 
 from docsort.evidence.beliefs import Vector
 from docsort.features.look import likeness, sketch
+from docsort.features.pages import PageFeatures
 from docsort.methods.default import specimens
 from docsort.methods.default.kernel import LOOK_SHARE
-from docsort.methods.default.matching import Matcher
+from docsort.methods.default.matching import Match, Matcher
 from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.views import JOINED, View, view
 from docsort.methods.protocol import Lesson, by_content
@@ -21,6 +22,9 @@ from docsort.ocr.runtime import Floats
 
 WHOLE = 160  # Up to so many examples, all are used. A fit on that many still takes only milliseconds.
 TYPES, EXAMPLES = 12, 72  # Beyond that: a model of the size that the scales were fitted on.
+# The last stage's list serves again if each type that scores this share of the best has an example in it
+# that is within so much of its nearest. That saves half of the fits.
+RIVAL, AS_GOOD = 0.75, 0.03
 BUCKETS = 2**18  # Grams share so many lists of examples. More make the index slow to build.
 # The first, quick search for strays compares only the grams that at most so many examples have.
 RARE = 50
@@ -37,9 +41,14 @@ class Shortlists:
             [0, *(k for k in range(1, len(types)) if types[k] != types[k - 1]), len(types)]
         )
 
-    def matcher(self, look: Floats, seen: View) -> Matcher:
+    def matches(self, pages: Sequence[PageFeatures], stages: Iterable[int]) -> Iterator[Match]:
+        """At each stage in turn. Lines are read only when a stage is asked for."""
         whole = len(self.lessons) <= WHOLE
-        return self._matchers(range(len(self.lessons)) if whole else self._nearest(self._scores(look, seen)))
+        chosen = tuple(range(len(self.lessons))) if whole else ()
+        for stage in stages:
+            look, seen = pages[0].look, view(pages, stage)
+            chosen = chosen if whole else self._nearest(self._scores(look, seen), chosen)
+            yield self._matchers(chosen).match(look, seen, stage)
 
     def strays(self) -> Iterator[Specimen]:
         """The examples worth a closer look. In a large model, those that are nearest to another type."""
@@ -67,8 +76,13 @@ class Shortlists:
         shares = weights @ rows / (weights.sum() + 1e-9)
         return np.asarray(shares + LOOK_SHARE * likeness(sketch(look)[None], looks)[0])
 
-    def _nearest(self, scores: Vector) -> tuple[int, ...]:
-        types = np.argsort(-np.maximum.reduceat(scores, self._starts[:-1]), kind="stable")[:TYPES]
+    def _nearest(self, scores: Vector, earlier: tuple[int, ...]) -> tuple[int, ...]:
+        listed = np.zeros(len(scores))
+        listed[list(earlier)] = scores[list(earlier)]
+        best, had = np.maximum.reduceat([scores, listed], self._starts[:-1], axis=1)
+        if earlier and np.all((best < RIVAL * best.max()) | (had >= best - AS_GOOD)):
+            return earlier
+        types = np.argsort(-best, kind="stable")[:TYPES]
         own = (
             start + np.argsort(-scores[start:end], kind="stable")[: EXAMPLES // len(types)]
             for start, end in zip(self._starts[types], self._starts[types + 1], strict=True)

@@ -10,7 +10,7 @@ from docsort.features import pages as page_features
 from docsort.features.look import SKETCH, sketch
 from docsort.features.pages import PageFeatures
 from docsort.methods.default.terms import Staged
-from docsort.methods.default.views import JOINED, STAGES, Terms, View, budgeted, view
+from docsort.methods.default.views import JOINED, STAGES, Reading, Terms, budgeted, reading, view
 from docsort.methods.protocol import Lesson
 
 VERSION = 1  # Raise this with any change to terms or sketches.
@@ -59,5 +59,5 @@ class Specimen:
         self.words, self.grams = Staged(terms[:words], word_counts), Staged(terms[words:], gram_counts)
 
     @cached_property
-    def whole(self) -> View:
-        return view(self.pages, JOINED)
+    def whole(self) -> Reading:
+        return reading(self.pages, JOINED)

@@ -6,13 +6,13 @@ Such a stranger shares most of the type's text and all of its look, so no score 
 from collections.abc import Sequence
 
 from docsort.features.text import grams
-from docsort.methods.default.views import View
+from docsort.methods.default.views import Reading
 
 MIN_LETTERS = 6
 SAME_LINE = 0.5  # The overlap of grams, by Dice's measure, at which two readings are of one line.
 
 
-def lacks_title(document: View, examples: Sequence[View]) -> bool:
+def lacks_title(document: Reading, examples: Sequence[Reading]) -> bool:
     """Whether a title that all the examples bear is not among the lines read.
 
     A lone example may have a customer's name in large print. That costs one more question.
@@ -26,7 +26,7 @@ def _is_worded(title: str) -> bool:
     return sum(map(str.isalpha, title)) >= max(MIN_LETTERS, len(title) / 2) and not title.endswith(":")
 
 
-def _is_shared(title: str, examples: Sequence[View]) -> bool:
+def _is_shared(title: str, examples: Sequence[Reading]) -> bool:
     """In all of them, and large in most, since sizes are measured roughly."""
     large = sum(_among(title, example.titles) for example in examples)
     return large > len(examples) / 2 and all(_among(title, example.texts) for example in examples)

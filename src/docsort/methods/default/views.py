@@ -24,14 +24,10 @@ Terms = NDArray[np.uint32]
 
 
 @dataclass(frozen=True)
-class View:
+class Reading:
     """What has been read of a document by one stage."""
 
     lines: tuple[tuple[int, list[str]], ...]  # By page number.
-    grams: Terms
-    stress: NDArray[np.float64]  # For each gram.
-    words: Terms
-    unread: float  # The logarithm of the first page's length over the length read.
     titles: list[str]
 
     @property
@@ -39,24 +35,33 @@ class View:
         return [line for _, read in self.lines for line in read]
 
 
+@dataclass(frozen=True)
+class View(Reading):
+    grams: Terms
+    stress: NDArray[np.float64]  # For each gram.
+    words: Terms
+    unread: float  # The logarithm of the first page's length over the length read.
+
+
 def budgeted(pages: Iterable[PageFeatures], stage: int = JOINED) -> Iterator[tuple[PageFeatures, float]]:
     budgets = [BUDGETS[stage]] if stage < JOINED else [BUDGETS[-1], *[LATER_BUDGET] * LATER_PAGES]
     return zip(islice(pages, len(budgets)), budgets, strict=False)
 
 
-def view(pages: Sequence[PageFeatures], stage: int) -> View:
+def reading(pages: Sequence[PageFeatures], stage: int) -> Reading:
     read = tuple((page.number, page.lines(budget)) for page, budget in budgeted(pages, stage))
-    lines = [line for _, lines in read for line in lines]
-    costs = pages[0].costs
-    unread = float(np.log((sum(costs) + 5) / (sum(costs[: len(read[0][1])]) + 5)))
-    grams = _union(map(text.grams, lines))
-    stress = np.ones(len(grams))
-    stress[np.searchsorted(grams, _union(map(text.grams, lines[: pages[0].affordable(BUDGETS[1])])))] = (
-        TOP_STRESS
-    )
     first = read[0][1]
-    titles = [first[index] for index in pages[0].titles if index < len(first)]
-    return View(read, grams, stress, _union(map(text.words, lines)), unread, titles)
+    return Reading(read, [first[index] for index in pages[0].titles if index < len(first)])
+
+
+def view(pages: Sequence[PageFeatures], stage: int) -> View:
+    read, costs = reading(pages, stage), pages[0].costs
+    unread = float(np.log((sum(costs) + 5) / (sum(costs[: len(read.lines[0][1])]) + 5)))
+    grams = _union(map(text.grams, read.texts))
+    top = _union(map(text.grams, read.texts[: pages[0].affordable(BUDGETS[1])]))
+    stress = np.ones(len(grams))
+    stress[np.searchsorted(grams, top)] = TOP_STRESS
+    return View(read.lines, read.titles, grams, stress, _union(map(text.words, read.texts)), unread)
 
 
 def _union(sets: Iterable[frozenset[int]]) -> Terms:
