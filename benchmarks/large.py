@@ -1,6 +1,7 @@
 """Models of 60, 1,000 and 20,000 drawn examples: opening, correcting and classifying."""
 
 import argparse
+import hashlib
 import io
 import shutil
 import tempfile
@@ -68,16 +69,15 @@ def measure(model: Path, types: int, scratch: Path) -> dict[str, float]:
         clean = [document(type, 100) for type in truth]
         sorter.classify(clean[0])
         found["A text PDF, ms"] = 1000 * seconds(list, sorter.classify_many(clean)) / TESTED
-        # An example that moves is not read again, so this is all that is beyond reading the file.
+        # An example that moves is not read again. With its copy gone, that is written as a new one's is.
         delays = []
         for number in range(CORRECTIONS):
-            sorter.classify(clean[-1])
-            usual = seconds(sorter.classify, clean[-1])
-            spent = seconds(sorter.learn, "type 11", document(number, 0)) + seconds(
-                sorter.classify, clean[-1]
-            )
-            delays.append(spent - usual)
-        found["Correction, ms"] = 1000 * median(delays)
+            example = document(number, 0)
+            (sorter.folder / "examples" / hashlib.sha256(example).hexdigest()).unlink()
+            usual = min(seconds(sorter.classify, clean[-1]) for _ in range(2))
+            spent = seconds(sorter.learn, "type 11", example) + seconds(sorter.classify, clean[-1])
+            delays.append(1000 * (spent - usual))
+        found["Correction, median ms"], found["Correction, slowest ms"] = median(delays), max(delays)
         found["Worker, MB"] = max(found["Worker, MB"], peak_megabytes())
         found["Advice, s"] = seconds(sorter.advice)
         found["Forget, s"] = seconds(sorter.forget_example, document(0, 0))

@@ -257,3 +257,22 @@ def test_an_untaught_form_on_a_taught_letterhead_is_asked_about(count, shared):
     taught = [Lesson("one", "", METHOD.extract([form("one", seed).features])) for seed in range(count)]
     model = METHOD.fit(taught + [each for name in "abcdef" for each in lessons(name)])
     assert [decide(model, form(name, 9)).type for name in ("one", "two")] == ["one", None]
+
+
+def test_a_wrong_example_opens_no_door_where_types_share_their_letterheads(many):
+    taught, page = many
+    wrong = [
+        Lesson(f"type {type}", "", METHOD.extract([page(4 * type, 0).features])) for type in range(20, 40)
+    ]
+    model = METHOD.fit([each for each in taught if not each.id.endswith("-0")] + wrong)
+    assert {decide(model, page(4 * type, 9)).type for type in range(20, 40)} == {None}
+
+
+def test_two_wrong_examples_are_named_and_do_not_make_two_types_one():
+    taught = [*lessons("a"), *lessons("b"), taught_as("a", "b", 7), taught_as("a", "b", 8)]
+    assert advice(taught) == {("mislabelled", "a", "b", f"b-{seed}") for seed in (7, 8)}
+
+
+def test_wrong_examples_are_named_among_few_large_types():
+    taught = [*lessons("a", 90), *lessons("b", 90), taught_as("a", "b", 99), taught_as("b", "z", 0)]
+    assert advice(taught) == {("mislabelled", "a", "b", "b-99"), ("mislabelled", "b", None, "z-0")}

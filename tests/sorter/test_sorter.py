@@ -160,3 +160,18 @@ def test_any_history_of_changes_gives_the_answers_of_its_last_examples(tmp_path)
             lived.classify(unseen[0])  # So that the worker holds each model on the way.
         list(new.learn_many((type, document) for document, type in reversed(held.items())))
         assert list(lived.classify_many(unseen)) == list(new.classify_many(unseen))
+
+
+def test_a_batch_takes_in_what_its_own_input_teaches_even_while_the_rules_are_broken(model):
+    bill = draw_pdf(UNTAUGHT, 0)
+    with docsort.Sorter(model) as sorter:
+
+        def documents():
+            (model / "rules.toml").write_text("[types")
+            sorter.learn("water", bill)
+            yield from [bill] * 3
+
+        results = sorter.classify_many(documents())
+        assert next(results).type == "water"
+        sorter.forget("water")
+        assert [each.type for each in results] == [None, None]

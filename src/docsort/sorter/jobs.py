@@ -68,14 +68,16 @@ def extract_all(
     return pool.map(_extract, (recipe, recipe.extractor, cache), inputs, seconds=limits.MAX_SECONDS)
 
 
-def classify_all(pool: Pool, snapshot: Snapshot, inputs: Iterable[Input]) -> Iterator[Result]:
+def classify_all(
+    pool: Pool, snapshot: Snapshot, inputs: Iterable[Input], eager: bool = True
+) -> Iterator[Result]:
     paths = deque[str | None]()
 
     def noted(item: Input) -> Input:
         paths.append(item.path)
         return item
 
-    for answer in pool.map(_classify, snapshot, map(noted, inputs), seconds=limits.MAX_SECONDS):
+    for answer in pool.map(_classify, snapshot, map(noted, inputs), seconds=limits.MAX_SECONDS, eager=eager):
         yield replace(failure(answer) if isinstance(answer, DocumentError) else answer, path=paths.popleft())
 
 

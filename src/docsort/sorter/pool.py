@@ -43,17 +43,21 @@ class Pool:
         items: Iterable[Item],
         *,
         seconds: float,
+        eager: bool = True,
     ) -> Iterator[Answer | DocumentError]:
-        """`function(state, item)` for each item, in order. Relative paths start where this call was made."""
+        """`function(state, item)` for each item, in order. Relative paths start where this call was made.
+
+        Unless `eager`, it works further ahead only as answers are taken, so stopping early wastes little.
+        """
         cwd = _cwd()
 
         def answers() -> Iterator[Answer | DocumentError]:
-            crew, window = self._crew(), deque[_Task]()
+            crew, window, most = self._crew(), deque[_Task](), _AHEAD * self.jobs
             try:
-                for item in items:
+                for count, item in enumerate(items):
                     window.append(task := _Task(function, state, cwd, seconds))
                     crew.submit(task, item)
-                    if len(window) >= _AHEAD * self.jobs:
+                    if len(window) >= (most if eager else min(most, self.jobs + count // 2)):
                         yield window.popleft().wait()
                 while window:
                     yield window.popleft().wait()

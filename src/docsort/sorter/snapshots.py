@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from docsort.errors import DocumentError, ModelError
+from docsort.errors import DocsortError, DocumentError, ModelError, RuleError
 from docsort.methods import Lesson
 from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
@@ -31,10 +31,17 @@ class Snapshots:
             self._rules.refresh()
             return self._rules.types
 
-    def current(self, workers: int) -> work.Snapshot:
+    def after(self, snapshot: work.Snapshot) -> work.Snapshot:
+        """As `current`, in the middle of a batch, which a rule file that is being edited must not end."""
+        with suppress(DocsortError):
+            return self.current(0, RuleError)
+        return snapshot
+
+    def current(self, workers: int, *passing: type[DocsortError]) -> work.Snapshot:
         """The same object until something changes. Meanwhile, so many workers start up."""
         with self._lock:
-            self._rules.refresh()
+            with suppress(*passing):
+                self._rules.refresh()
             if self._latest is None or self._latest[:2] != (self._store.revision(), self._rules.edition):
                 recipe = self._recipe()
                 work.warm(self._pool, recipe.ocr, workers)

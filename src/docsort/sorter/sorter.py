@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from docsort.errors import DocsortError, UsageError
+from docsort.errors import UsageError
 from docsort.methods import DEFAULT_METHOD, method_named
 from docsort.methods.protocol import Advising
 from docsort.names import type_name
@@ -96,18 +95,18 @@ class Sorter:
             ahead.append(item)
             return item
 
-        snapshot = latest = self._snapshots.current(workers)
+        snapshot, again = self._snapshots.current(workers), False
         while True:
-            for result in work.classify_all(self._pool, snapshot, chain([*ahead], map(noted, inputs))):
+            results = work.classify_all(self._pool, snapshot, chain([*ahead], map(noted, inputs)), not again)
+            for count, result in enumerate(results):
+                # A document is decided twice at most, or a model that keeps changing would stall the batch.
+                if (count or not again) and (latest := self._snapshots.after(snapshot)) is not snapshot:
+                    break
                 ahead.popleft()
                 yield result
-                with suppress(DocsortError):  # A rule file that is being edited does not end a batch.
-                    latest = self._snapshots.current(workers)
-                if latest is not snapshot:
-                    break
             else:
                 return
-            snapshot = latest
+            snapshot, again = latest, True
 
     def explain(self, source: Source, *, picture: bool = False) -> Explanation:
         return work.explain(self._pool, self._snapshots.current(1), as_input(source), picture)

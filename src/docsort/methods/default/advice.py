@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from docsort.methods.default.matching import Matcher
+from docsort.methods.default.regression import SUSPECT_MARGIN
 from docsort.methods.default.shortlist import Shortlists
 from docsort.methods.default.views import FIRST_PAGE
 from docsort.methods.protocol import Lesson
@@ -13,10 +14,10 @@ from docsort.results import Advice, Concern
 
 # The values were chosen on draws of real types, some split in two and some with wrong examples put in.
 RESEMBLES = 0.3  # The least likeness to another type that is worth naming.
-# An example stands apart if three or more others share so many telling grams, and it has under this share.
-COMMON_GRAMS, APART = 8, 0.1
-# Two types are one if an example's nearest in the other is usually this near, and this share as near as
-# the nearest in its own. A lone example's own is taken to be as near as a shop's receipts are.
+# Two examples that vouch for each other are named if another type is this near, and nearer than a third.
+RESEMBLES_CLOSELY = 0.5
+# Two types are one if, both ways, an example's nearest in the other is usually this near, and this share
+# as near as the nearest in its own. A lone example's own is taken to be as near as a shop's receipts are.
 TWIN_LIKENESS, TWIN_SHARE, LONE_LIKENESS = 0.4, 0.8, 0.85
 # A type varies if so many of its examples have no other of it this near.
 VARIED_SHARE, UNRECOGNISED = 0.4, 0.35
@@ -25,17 +26,18 @@ VARIED_SHARE, UNRECOGNISED = 0.4, 0.35
 def advise(shortlists: Shortlists) -> Iterator[Advice]:
     doubts: list[tuple[Lesson, str | None]] = []
     twins, unrecognised = set[tuple[str, ...]](), Counter[str]()
-    for specimen in shortlists.strays():
+    for specimen in shortlists.doubtful():
         lesson = specimen.lesson
         matcher = next(shortlists.matches(specimen.pages, [FIRST_PAGE])).matcher
         for index in (k for k, each in enumerate(matcher.specimens) if each.lesson is lesson):
             regression, labels = matcher.regression, matcher.kernel.labels
             others = np.where(labels != labels[index], regression.likeness[index], -1)
-            if others.max() > 0 and _are_twins(matcher, labels[index], rival := labels[others.argmax()]):
+            own, rival = labels[index], labels[others.argmax()]
+            if others.max() > 0 and _is_within(matcher, own, rival) and _is_within(matcher, rival, own):
                 twins.add(tuple(sorted([lesson.type, matcher.types[rival]])))
-            if regression.suspect[index] and regression.rival[index].max() > RESEMBLES:
+            if _looks_foreign(matcher, index):
                 doubts.append((lesson, matcher.types[regression.rival[index].argmax()]))
-            elif _stands_apart(matcher, index):
+            elif matcher.stands_apart(index, matcher.members(labels[index])):
                 doubts.append((lesson, None))
             else:
                 unrecognised[lesson.type] += bool(regression.likeness[index, others < 0].max() < UNRECOGNISED)
@@ -53,21 +55,15 @@ def advise(shortlists: Shortlists) -> Iterator[Advice]:
             yield Advice(Concern.MORE, name, f"{name} needs more examples, since those it has differ widely.")
 
 
-def _are_twins(matcher: Matcher, first: int, second: int) -> bool:
-    likeness, across, within = matcher.regression.likeness, [], []
-    for these, those in ((first, second), (second, first)):
-        own = matcher.members(these)
-        across.append(likeness[own][:, matcher.members(those)].max(axis=1))
-        within.append(likeness[own][:, own].max(axis=1) if len(own) > 1 else np.array([LONE_LIKENESS]))
-    near, home = np.concatenate(across), np.concatenate(within)
+def _looks_foreign(matcher: Matcher, index: int) -> bool:
+    regression, labels = matcher.regression, matcher.kernel.labels
+    rival, own = regression.rival[index].max(), np.sort(regression.likeness[index, labels == labels[index]])
+    in_a_pair = len(own) > 4 and rival > max(RESEMBLES_CLOSELY, own[-2] + SUSPECT_MARGIN)
+    return bool(in_a_pair or (regression.suspect[index] and rival > RESEMBLES))
+
+
+def _is_within(matcher: Matcher, label: int, other: int) -> bool:
+    own, likeness = matcher.members(label), matcher.regression.likeness
+    near = likeness[own][:, matcher.members(other)].max(axis=1)
+    home = likeness[own][:, own].max(axis=1) if len(own) > 1 else LONE_LIKENESS
     return bool(np.median(near) >= TWIN_LIKENESS and np.median(near - TWIN_SHARE * home) >= 0)
-
-
-def _stands_apart(matcher: Matcher, index: int) -> bool:
-    label, grams = matcher.kernel.labels[index], matcher.kernel.grams
-    others = np.setdiff1d(matcher.members(label), [index])
-    if len(others) < 3:
-        return False
-    columns, share = grams.shared(others, FIRST_PAGE)
-    common = columns[(share == 1) & (matcher.elsewhere(label)[columns] == 0)]
-    return len(common) >= COMMON_GRAMS and grams.holders(np.array([index]))[common].mean() < APART

@@ -13,12 +13,14 @@ from docsort.methods.default.kernel import LOOK_SHARE, NEIGHBOURS, TOTAL, Kernel
 from docsort.methods.default.regression import SUSPECT_MARGIN, Regression
 from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.terms import Indices
-from docsort.methods.default.views import JOINED, Terms, View
+from docsort.methods.default.views import FIRST_PAGE, JOINED, Terms, View
 from docsort.ocr.runtime import Floats
 
 CORE_STAGE = 2  # Text that examples share further down is boilerplate, which changes from year to year.
 # Among the few types whose scores are close, the one with more of its telling text found gains on the others.
 CONTENDERS, CLOSE_CALL, TIE_BREAK = 3, 0.4, 0.15
+# An example stands apart if three or more others share so many telling grams, and it has under this share.
+COMMON_GRAMS, APART = 8, 0.1
 SLIGHT = 20  # Grams, about a line. They count as found in `Fit.lacking`, since a share of fewer says little.
 
 
@@ -118,6 +120,15 @@ class Matcher:
     def members(self, label: int) -> Indices:
         """Without the suspects, one of which would leave two types with no telling text."""
         return np.flatnonzero((self.kernel.labels == label) & ~self.regression.suspect)
+
+    def stands_apart(self, example: int, among: Indices) -> bool:
+        """Whether an example lacks the text that these others of its type share."""
+        grams, others = self.kernel.grams, among[among != example]
+        if len(others) < 3:
+            return False
+        columns, share = grams.shared(others, FIRST_PAGE)
+        common = columns[(share == 1) & (self.elsewhere(self.kernel.labels[example])[columns] == 0)]
+        return len(common) >= COMMON_GRAMS and grams.holders(np.array([example]))[common].mean() < APART
 
     def _fit(self, label: int, overall: Vector, looks: Vector, present: NDArray[np.bool_], stage: int) -> Fit:
         grams, members, elsewhere = self.kernel.grams, self.members(label), self.elsewhere(label)

@@ -12,8 +12,8 @@ from docsort.results import Status
 FLOORS = (4.2, 3.4, 2.0, 1.7, 1.0, 1.0)
 FEW_TYPES = 3.5  # Added over the count of types: with few, text can seem telling only for lack of rivals.
 CONFUSED = 5.0  # Added in proportion to the left-out examples that got the wrong type.
-# With under one gram of a type's text found and two missing, a document rests on one odd example, which
-# may be a mistake. It takes a second. This halved the misfiling that such examples cause.
+# With under one gram of a type's text found, and two missing or the nearest example unlike the rest, a
+# document rests on one odd example. That may be a mistake, so it takes a second.
 LONE_FOUND, LONE_MISSING = 0.7, 1.0
 UNKNOWN_ABOVE = 1.5  # The least novelty that is called unknown.
 HOPELESS = (np.inf, 2.5, 1.5, 1.5, 1.5, 1.5)  # Reading stops once the novelty is past this, by stage.
@@ -36,7 +36,10 @@ def status(judgement: Judgement, wordy: bool) -> Status:
 
 def held(match: Match, wordy: bool) -> bool:
     """Whether a person must look, however high the safety."""
-    lone = match.fit.found < LONE_FOUND and match.fit.missing > LONE_MISSING
+    fit = match.fit
+    lone = fit.found < LONE_FOUND and (
+        fit.missing > LONE_MISSING or match.matcher.stands_apart(fit.neighbours[0], fit.neighbours)
+    )
     return lone or bool(match.objection) or (wordy and letterheads.may_be_sibling(match)) or match.untitled
 
 

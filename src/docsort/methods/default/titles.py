@@ -13,7 +13,7 @@ SAME_LINE = 0.5  # The overlap of grams, by Dice's measure, at which two reading
 
 
 def lacks_title(document: Reading, examples: Sequence[Reading]) -> bool:
-    """Whether a title that all the examples bear is not among the lines read.
+    """Whether a title that the examples bear is not among the lines read.
 
     A lone example may have a customer's name in large print. That costs one more question.
     """
@@ -27,9 +27,11 @@ def _is_worded(title: str) -> bool:
 
 
 def _is_shared(title: str, examples: Sequence[Reading]) -> bool:
-    """In all of them, and large in most, since sizes are measured roughly."""
+    """In all of them, or in four, as the fifth may be wrong. Large in most, since sizes are rough."""
     large = sum(_among(title, example.titles) for example in examples)
-    return large > len(examples) / 2 and all(_among(title, example.texts) for example in examples)
+    return large > len(examples) / 2 and sum(_among(title, each.texts) for each in examples) >= min(
+        len(examples), 4
+    )
 
 
 def _among(title: str, lines: Sequence[str]) -> bool:

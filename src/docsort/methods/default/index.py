@@ -1,0 +1,78 @@
+"""A rough likeness to each of very many examples, from their grams and sketches of their looks."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from docsort.evidence.beliefs import Vector
+from docsort.features.look import likeness, sketch
+from docsort.methods.default import specimens
+from docsort.methods.default.kernel import LOOK_SHARE
+from docsort.methods.default.specimens import Specimen
+from docsort.methods.default.views import JOINED, View, view
+from docsort.methods.protocol import Lesson
+from docsort.ocr.runtime import Floats
+
+BUCKETS = 2**18  # Grams share so many lists of examples. More make the index slow to build.
+# The first, quick search for strays compares only the grams that at most so many examples have,
+RARE = 50
+# and adds the examples that share under so much of what is usual with their own type. Under the second
+# share, one is a stray even if no other type is nearer.
+LOOSE, FAR = 0.8, 0.5
+_ROWS = 500
+
+
+class Index:
+    """The examples come type by type."""
+
+    def __init__(self, lessons: Sequence[Lesson]) -> None:
+        self._lessons, types = lessons, [lesson.type for lesson in lessons]
+        changes = (k for k in range(1, len(types)) if types[k] != types[k - 1])
+        self.starts = np.array([0, *changes, len(types)])
+        footers = specimens.footers(lessons)
+        self._looks, counts = footers["look"].astype(np.float32), footers["grams"][:, JOINED]
+        columns = specimens.all_grams(lessons, counts)
+        columns &= BUCKETS - 1
+        ends = np.cumsum([0, *counts.tolist()], dtype=np.int32)
+        rows = csr_array((np.ones(len(columns), np.int8), columns.view("<i4"), ends), (len(counts), BUCKETS))
+        self._holders = rows.T.tocsr()
+
+    def scores(self, look: Floats, seen: View) -> Vector:
+        """The share of the text that each example has, with rare grams counting most, and the look."""
+        rows = self._holders[seen.grams % BUCKETS]
+        weights = seen.stress * np.log((len(self._looks) + 1) / (np.diff(rows.indptr) + 1))
+        shares = weights @ rows / (weights.sum() + 1e-9)
+        return np.asarray(shares + LOOK_SHARE * likeness(sketch(look)[None], self._looks)[0])
+
+    def strays(self) -> Iterator[Specimen]:
+        """The examples that are nearest to another type, or far from their own."""
+        sizes, belonging = np.diff(self.starts), self._belonging()
+        labels = np.repeat(np.arange(len(sizes)), sizes)
+        for index in np.flatnonzero(
+            (labels[self._nearest_by_rare_text()] != labels) | (belonging < LOOSE)
+        ).tolist():
+            specimen = Specimen(self._lessons[index])
+            scores = self.scores(specimen.pages[0].look, view(specimen.pages, JOINED))
+            scores[index] = 0
+            if labels[scores.argmax()] != labels[index] or belonging[index] < FAR:
+                yield specimen
+
+    def _nearest_by_rare_text(self) -> NDArray[np.intp]:
+        rare = self._holders[np.flatnonzero(np.diff(self._holders.indptr) <= RARE)].astype(np.float32)
+        rows, nearest = rare.T.tocsr(), []
+        for start in range(0, len(self._lessons), _ROWS):
+            shared = (rows[start : start + _ROWS] @ rare).toarray()
+            np.fill_diagonal(shared[:, start:], -1)
+            nearest.append(shared.argmax(axis=1))
+        return np.concatenate(nearest)
+
+    def _belonging(self) -> Vector:
+        """How many grams each example shares with the rest of its type, over what is usual there."""
+        rows, shares = self._holders.T.tocsr(), []
+        for start, end in zip(self.starts, self.starts[1:], strict=False):
+            own = rows[start:end].astype(np.float32)
+            shared = own @ (own.sum(axis=0) - 1) + 1
+            shares.append(shared / np.median(shared))
+        return np.concatenate(shares)
