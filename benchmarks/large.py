@@ -3,12 +3,14 @@
 import argparse
 import hashlib
 import io
+import os
 import shutil
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from random import Random
+from statistics import fmean, median
 
 import psutil
 from paperwork import document
@@ -16,28 +18,30 @@ from paperwork import document
 import docsort
 from docsort.demo import scan
 
-SIZES = ((12, 5), (200, 5), (1000, 20))  # Types, and examples of each.
-TESTED, CORRECTIONS = 120, 9
+# The same documents go to each model, one of each of so many types. They take ten models of 60 examples.
+TESTED, SMALL, CORRECTIONS = 120, 12, 9
+MODELS = {
+    "60 / 12": ([range(start, start + SMALL) for start in range(0, TESTED, SMALL)], 5),
+    "1,000 / 200": ([range(200)], 5),
+    "20,000 / 1,000": ([range(1000)], 20),
+}
 
 
 def scanned(type: int, number: int) -> bytes:
-    first, *others = scan(document(type, number), number)
-    first.save(
-        file := io.BytesIO(), "TIFF", save_all=True, append_images=others, compression="jpeg", dpi=(200, 200)
-    )
+    first, *others = scan(document(type, number), type)
+    file = io.BytesIO()
+    first.save(file, "TIFF", save_all=True, append_images=others, compression="jpeg", dpi=(200, 200))
     return file.getvalue()
 
 
-def taught(folder: Path, types: int, each: int) -> Path:
-    if not folder.exists():
-        with docsort.Sorter(draft := folder.with_suffix(".draft")) as sorter:
-            pairs = (
-                (f"type {type}", document(type, number)) for type in range(types) for number in range(each)
-            )
+def taught(folder: Path, types: range, each: int) -> Path:
+    if not (model := folder / f"{types.start}-{types.stop}x{each}").exists():
+        with docsort.Sorter(draft := model.with_suffix(".draft")) as sorter:
+            pairs = ((f"type {type}", document(type, number)) for type in types for number in range(each))
             if errors := [learned.error for learned in sorter.learn_many(pairs) if learned.error]:
                 raise SystemExit(errors[0])
-        draft.rename(folder)
-    return folder
+        draft.rename(model)
+    return model
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -51,58 +55,63 @@ def peak_megabytes() -> float:
     return max(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) / 1000
 
 
-def measure(model: Path, types: int, scratch: Path) -> dict[str, float]:
-    # Spread over all the types, so that what a worker keeps from one document seldom serves the next.
-    truth = [number * 83 % types for number in range(TESTED)]
-    scans = [scanned(type, 100 + number) for number, type in enumerate(truth)]
-    found = {}
-    with docsort.Sorter(shutil.copytree(model, scratch / model.name)) as sorter:
-        found["First answer, s"] = seconds(sorter.classify, scans[0])
-        list(sorter.classify_many(scans[:4]))
-        results: list[docsort.Result] = []
-        found["A scan, ms"] = 1000 * seconds(results.extend, sorter.classify_many(scans)) / TESTED
-        right = sum(result.type == f"type {type}" for result, type in zip(results, truth, strict=True))
-        found["Filed rightly, %"] = 100 * right / TESTED
-        found["Misfiled"] = sum(result.type is not None for result in results) - right
-        found["Worker, MB"] = peak_megabytes()
-    with docsort.Sorter(sorter.folder, jobs=1) as sorter:
-        clean = [document(type, 100) for type in truth]
-        sorter.classify(clean[0])
-        found["A text PDF, ms"] = 1000 * seconds(list, sorter.classify_many(clean)) / TESTED
+def classifying(sorter: docsort.Sorter, types: range) -> dict[str, float]:
+    # Shuffled, so that what a worker keeps from one document seldom serves the next.
+    truth, found = Random(0).sample(types[:TESTED], len(types[:TESTED])), {}
+    found["First answer, s"] = seconds(sorter.classify, scanned(types[0], 101))
+    for name, draw in {"A text PDF, ms": document, "A scan, ms": scanned}.items():
+        documents, results = [draw(type, 100) for type in truth], list[docsort.Result]()
+        found[name] = 1000 * seconds(results.extend, sorter.classify_many(documents)) / len(truth)
+    right = [result.type == f"type {type}" for result, type in zip(results, truth, strict=True)]
+    return found | {"Scans filed rightly, %": 100 * fmean(right)}
+
+
+def changing(sorter: docsort.Sorter, types: range) -> dict[str, float]:
+    next_one, delays = document(types[0], 100), []
+    for type in types[1 : 1 + CORRECTIONS]:
         # An example that moves is not read again. With its copy gone, that is written as a new one's is.
-        delays = []
-        for number in range(CORRECTIONS):
-            example = document(number, 0)
-            (sorter.folder / "examples" / hashlib.sha256(example).hexdigest()).unlink()
-            usual = min(seconds(sorter.classify, clean[-1]) for _ in range(2))
-            spent = seconds(sorter.learn, "type 11", example) + seconds(sorter.classify, clean[-1])
-            delays.append(1000 * (spent - usual))
-        found["Correction, median ms"], found["Correction, slowest ms"] = median(delays), max(delays)
-        found["Worker, MB"] = max(found["Worker, MB"], peak_megabytes())
-        found["Advice, s"] = seconds(sorter.advice)
-        found["Forget, s"] = seconds(sorter.forget_example, document(0, 0))
-    with docsort.Sorter(sorter.folder, jobs=1) as sorter:
-        sorter.learn("type 0", document(0, 0))  # The worker and its networks are now up, but not the model.
-        found["Open, s"] = seconds(sorter.classify, clean[0]) - seconds(sorter.classify, clean[0])
-    return found
+        example = document(type, 0)
+        (sorter.folder / "examples" / hashlib.sha256(example).hexdigest()).unlink()
+        usual = min(seconds(sorter.classify, next_one) for _ in range(2))
+        spent = seconds(sorter.learn, f"type {types[-1]}", example) + seconds(sorter.classify, next_one)
+        delays.append(1000 * (spent - usual))
+    found = {"Correction, median ms": median(delays), "Correction, slowest ms": max(delays)}
+    found |= {"Worker's peak, MB": peak_megabytes(), "Advice, s": seconds(sorter.advice)}
+    return found | {"Forget, s": seconds(sorter.forget_example, example)}
+
+
+def opening(sorter: docsort.Sorter, types: range) -> dict[str, float]:
+    sorter.learn(f"type {types[0]}", document(types[0], 50))  # Starts the worker, but not the model.
+    first, second = (seconds(sorter.classify, document(types[0], 100)) for _ in range(2))
+    return {"Open, s": first - second}
+
+
+def measure(model: Path, types: range) -> dict[str, float]:
+    with tempfile.TemporaryDirectory(dir=model.parent) as scratch:
+        copy = shutil.copytree(model, Path(scratch, "model"))
+        os.sync()
+        with docsort.Sorter(copy, jobs=1) as sorter:
+            found = classifying(sorter, types) | changing(sorter, types)
+        with docsort.Sorter(copy, jobs=1) as sorter:
+            return opening(sorter, types) | found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="keeps the models, which take minutes to learn")
-    folder = parser.parse_args().folder
-    models = [(taught(folder / f"{types * each}", types, each), types) for types, each in SIZES]
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        columns = [measure(model, types, Path(scratch)) for model, types in models]
-    print("| Examples / types |", *(f"{types * each:,} / {types:,} |" for types, each in SIZES))
-    print("|---|" + "--:|" * len(SIZES))
+    parser.add_argument(
+        "folder", type=Path, help="keeps the models, which take a quarter of an hour to learn"
+    )
+    folder, columns = parser.parse_args().folder, []
+    for spans, each in MODELS.values():
+        runs = [measure(taught(folder, types, each), types) for types in spans]
+        columns.append({name: fmean(run[name] for run in runs) for name in runs[0]})
+    print("| Examples / types |", *(f"{name} |" for name in MODELS))
+    print("|---|" + "--:|" * len(MODELS))
     for name in columns[0]:
         print(f"| {name} |", *(f"{each[name]:.{2 if name.endswith(', s') else 0}f} |" for each in columns))
-    for name in ("A scan", "A text PDF"):
-        print(
-            f"| {name}, times the smallest |",
-            *(f"{each[f'{name}, ms'] / columns[0][f'{name}, ms']:.2f} |" for each in columns),
-        )
+    for name in ("A text PDF", "A scan"):
+        ratios = (each[f"{name}, ms"] / columns[0][f"{name}, ms"] for each in columns)
+        print(f"| {name}, times the smallest |", *(f"{ratio:.2f} |" for ratio in ratios))
 
 
 if __name__ == "__main__":

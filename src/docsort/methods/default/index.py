@@ -16,8 +16,9 @@ from docsort.methods.protocol import Lesson
 from docsort.ocr.runtime import Floats
 
 BUCKETS = 2**18  # Grams share so many lists of examples. More make the index slow to build.
-# The first, quick search for strays compares only the grams that at most so many examples have,
-RARE = 50
+# The first, quick search for strays compares only the grams that at most so many examples have, of which
+# it takes more than a word or two,
+RARE, TELLING = 50, 8
 # and adds the examples that share under so much of what is usual with their own type. Under the second
 # share, one is a stray even if no other type is nearer.
 LOOSE, FAR = 0.8, 0.5
@@ -65,7 +66,8 @@ class Index:
         for start in range(0, len(self._lessons), _ROWS):
             shared = (rows[start : start + _ROWS] @ rare).toarray()
             np.fill_diagonal(shared[:, start:], -1)
-            nearest.append(shared.argmax(axis=1))
+            itself = start + np.arange(len(shared))
+            nearest.append(np.where(shared.max(axis=1) >= TELLING, shared.argmax(axis=1), itself))
         return np.concatenate(nearest)
 
     def _belonging(self) -> Vector:

@@ -27,11 +27,9 @@ def _is_worded(title: str) -> bool:
 
 
 def _is_shared(title: str, examples: Sequence[Reading]) -> bool:
-    """In all of them, or in four, as the fifth may be wrong. Large in most, since sizes are rough."""
+    """In all, and large in most, since sizes are rough. Or large in four, as a fifth may be wrong."""
     large = sum(_among(title, example.titles) for example in examples)
-    return large > len(examples) / 2 and sum(_among(title, each.texts) for each in examples) >= min(
-        len(examples), 4
-    )
+    return large >= 4 or (large > len(examples) / 2 and all(_among(title, each.texts) for each in examples))
 
 
 def _among(title: str, lines: Sequence[str]) -> bool:
