@@ -72,7 +72,7 @@ def test_an_absent_model_reads_as_empty_and_stays_absent(store):
 
 def test_examples_settings_and_features_come_back(store):
     assert store.add(" cafe\u0301 ", "caf\udce9.pdf", b"a", "v1", b"") is Change.ADDED
-    example = Example(sha(b"a"), "café", "caf\udce9.pdf", store.folder / "examples" / sha(b"a"))
+    example = Example(sha(b"a"), "café", "caf\udce9.pdf", store.folder / "examples")
     store.configure(engine="/\udcff", method="bow")
     store.configure(method="default")
     revision = store.revision()

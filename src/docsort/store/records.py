@@ -12,7 +12,11 @@ class Example:
     id: str
     type: str
     name: str
-    path: Path
+    folder: Path
+
+    @property
+    def path(self) -> Path:
+        return self.folder / self.id
 
 
 class Change(StrEnum):

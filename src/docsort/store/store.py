@@ -180,7 +180,7 @@ class Store:
             disk.sync(self._files)
 
     def _example(self, id: str, type: str, name: bytes) -> Example:
-        return Example(id, type, decode(name), self._files / id)
+        return Example(id, type, decode(name), self._files)
 
 
 def _revision(db: Connection) -> str:
