@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 
 def audit(
-    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", readable=False)] = None,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="FILE", help="What --right or --wrong is about.", readable=False),
+    ] = None,
     right: Annotated[bool, typer.Option("--right", help="The files were filed rightly.")] = False,
     wrong: Annotated[bool, typer.Option("--wrong", help="The files are of no known type.")] = False,
     ask: Annotated[bool, typer.Option("--ask", help="Go through what waits, one at a time.")] = False,
