@@ -1,3 +1,5 @@
+from itertools import permutations
+
 from commands import records, run
 
 import docsort
@@ -29,3 +31,13 @@ def test_each_doubt_is_named_with_its_remedy(model):
     }
     text = run("types", "--model", model).stdout
     assert all(part in text for part in (wrong.id[:12], "docsort rename", "water has 1 of the 5"))
+
+
+def test_one_file_under_a_mistyped_name_does_not_take_over_its_type(model):
+    with docsort.Sorter(model) as sorter:
+        sorter.learn("parking", draw_pdf("parking-ticket", 101))
+        tickets = [draw_pdf("parking-ticket", seed) for seed in range(102, 108)]
+        answers = {(result.type, result.reason) for result in sorter.classify_many(tickets)}
+    assert answers <= {
+        (None, f"It could be {a} or {b}.") for a, b in permutations(["parking", "parking-ticket"])
+    }

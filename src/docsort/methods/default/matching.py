@@ -76,10 +76,8 @@ class Match:
         return titles.lacks_title(self.view, [self.matcher.specimens[k].whole for k in self.fit.neighbours])
 
     @property
-    def contested(self) -> bool:
-        """Whether an example of another type is about as near. It may be a correction of this very answer."""
-        others = self.likeness[self.matcher.kernel.labels != self.best]
-        return bool(others.max(initial=0) > self.nearness - SUSPECT_MARGIN)
+    def rival_nearness(self) -> float:
+        return float(self.likeness[self.matcher.kernel.labels != self.best].max(initial=0))
 
     @property
     def objection(self) -> Specimen | None:

@@ -8,6 +8,7 @@ from docsort.features import text
 from docsort.methods import reasons
 from docsort.methods.default.judging import Judgement
 from docsort.methods.default.letterheads import MOST_LACKING
+from docsort.methods.default.policy import is_contested
 from docsort.methods.default.views import view
 from docsort.methods.protocol import NEAREST
 from docsort.results import Candidate, Evidence, Explanation, Line, Neighbour, Result, Status
@@ -31,6 +32,9 @@ def reason(status: Status, judgement: Judgement, candidates: Sequence[Candidate]
     if odd := judgement.match.objection:
         name, type = odd.lesson.name, odd.lesson.type
         return f"It resembles {best.type}, but most of all {name}, which was taught as {type}."
+    if is_contested(match := judgement.match):
+        nearest = (match.matcher.specimens[k].lesson.type for k in np.argsort(-match.likeness))
+        return reasons.torn(best.type, next(type for type in nearest if type != best.type))
     if len(candidates) > 1 and candidates[1].plausibility > CLOSE_RIVAL * best.plausibility:
         return reasons.torn(best.type, candidates[1].type)
     if fit.missing > fit.found or fit.lacking > MOST_LACKING:
