@@ -32,7 +32,7 @@ RIVALRY = 16.0
 # Taken off the safety when none of the type's own shared text is found. One odd example can be matched
 # closely by another type's document: two brands that one caterer runs print the same heading.
 UNVOUCHED = 2.0
-FEW_EXAMPLES = 2.0  # Also taken off: one or two examples cannot show which of their text is telling.
+FEW_EXAMPLES = 3.0  # Also taken off: one or two examples cannot show which of their text is telling.
 NEUTRAL_LOOK = 0.6  # The likeness that says nothing. It only moves weight between the two sources.
 
 
