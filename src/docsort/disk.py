@@ -102,3 +102,9 @@ def _relink(source: Path, target: Path) -> None:
     os.link(source, target)
     sync(target.parent)
     source.unlink(missing_ok=True)
+
+
+def size(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_size
+    return None

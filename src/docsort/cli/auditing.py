@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from docsort.cli import options, output
-from docsort.cli.output import counted, plain, say, show
+from docsort.cli.output import plain, say, show
 from docsort.errors import UsageError
-from docsort.names import composed
+from docsort.names import composed, counted
 
 if TYPE_CHECKING:
     from docsort.sorter.audit import Report

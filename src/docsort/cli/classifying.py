@@ -9,6 +9,7 @@ import typer
 from docsort.cli import options, output
 from docsort.cli.output import show
 from docsort.errors import UsageError
+from docsort.names import counted
 from docsort.results import Explanation, Status
 
 if TYPE_CHECKING:
@@ -65,9 +66,7 @@ def sort(
 
 def _say_waiting(sorter: "Sorter") -> None:
     if count := len(sorter.audit.waiting()):
-        output.say(
-            f"Waiting for a spot check: {output.counted(count, 'filed document')}. See `docsort audit`."
-        )
+        output.say(f"Waiting for a spot check: {counted(count, 'filed document')}. See `docsort audit`.")
 
 
 def explain(

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from docsort.cli import options, output
-from docsort.cli.output import counted, say, show
-from docsort.names import listed
+from docsort.cli.output import say, show
+from docsort.names import counted, listed
 
 if TYPE_CHECKING:
     from docsort.workflows.discovery import Discovery, Group

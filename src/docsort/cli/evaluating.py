@@ -10,6 +10,7 @@ import typer
 
 from docsort.cli import options, output
 from docsort.errors import UsageError
+from docsort.names import counted
 
 if TYPE_CHECKING:
     from docsort.workflows.scores import Scores
@@ -75,8 +76,8 @@ def evaluate(
     if report:
         from docsort.workflows.report import render
 
-        draws = f"{output.counted(shots, 'example')} of each type, in {output.counted(repeats, 'draw')}"
-        how = f"A stream from an empty model, in {output.counted(repeats, 'order')}" if stream else draws
+        draws = f"{counted(shots, 'example')} of each type, in {counted(repeats, 'draw')}"
+        how = f"A stream from an empty model, in {counted(repeats, 'order')}" if stream else draws
         page = render(done, corpus.resolve().name, f"{how} with seed {seed}.", ocr, jobs)
         output.save(report, page.encode(errors="backslashreplace"), "report")
     if first.failures:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from docsort.cli import options, output
-from docsort.cli.output import counted, say, show
+from docsort.cli.output import say, show
 from docsort.errors import DocsortError
+from docsort.names import counted
 from docsort.results import Advice, Concern
 
 if TYPE_CHECKING:

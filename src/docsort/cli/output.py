@@ -13,8 +13,7 @@ from pathlib import Path
 import typer
 
 from docsort.errors import UsageError
-from docsort.names import counted as counted
-from docsort.names import folder_name
+from docsort.names import counted, folder_name
 from docsort.results import Measurement, Result, Status
 
 CSV_FIELDS = ("path", "status", "type", "best", "confidence", "reason", "pages")

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from docsort.cli import options, output
-from docsort.cli.output import counted, say
+from docsort.cli.output import say
 from docsort.errors import DocumentError, UsageError
-from docsort.names import type_name
+from docsort.names import composed, counted, type_name
 
 if TYPE_CHECKING:
     from docsort.store import Example
@@ -101,12 +101,10 @@ def forget(
 
 
 def _look_up(name: str, known: dict[str, list[Example]]) -> str | Example:
-    from unicodedata import normalize
-
     from docsort.sorter.jobs import content_id
     from docsort.sorter.sources import as_input
 
-    if (type := normalize("NFC", name)) in known:
+    if (type := composed(name)) in known:
         return type
     examples = [example for own in known.values() for example in own]
     if Path(name).is_file():

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from docsort import disk
 from docsort.errors import DocumentError, ModelError, UsageError
 from docsort.results import Result
 from docsort.sorter.jobs import content_id, failure
@@ -129,7 +130,7 @@ class Audit:
         )
 
     def _unchecked(self) -> list[Offer]:
-        return [each for each in self._ledger.unanswered() if each.path and _size(each.path) == each.size]
+        return [each for each in self._ledger.unanswered() if each.path and disk.size(each.path) == each.size]
 
     def _offer(self, item: Input) -> Offer:
         name = item.path or "The document"
@@ -147,9 +148,3 @@ class Audit:
 
 def _waiting(offer: Offer) -> Waiting:
     return Waiting(Path(offer.path or ""), offer.type, offer.confidence)
-
-
-def _size(path: Path) -> int | None:
-    with suppress(OSError):
-        return path.stat().st_size
-    return None

@@ -5,11 +5,12 @@ from __future__ import annotations
 import hashlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BufferedReader
 from itertools import chain, tee
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from docsort.errors import BlankError, DocumentError
@@ -21,7 +22,7 @@ from docsort.reading.document import Document, open_document
 from docsort.reading.picture import draw
 from docsort.results import Candidate, Explanation, Result, Status
 from docsort.sorter.pool import Pool
-from docsort.sorter.sources import Input
+from docsort.sorter.sources import Input, as_input
 
 if TYPE_CHECKING:
     from docsort.sorter.referee import Referee
@@ -94,6 +95,13 @@ def failure(error: DocumentError) -> Result:
 def content_id(item: Input) -> str:
     with item.open() as file:
         return hashlib.file_digest(cast("BufferedReader", file), "sha256").hexdigest()
+
+
+def identity(path: Path) -> str:
+    """The content's id. A file that cannot be read equals no other, and reading it will name the cause."""
+    with suppress(DocumentError, OSError):
+        return content_id(as_input(path))
+    return str(path)
 
 
 @contextmanager

@@ -3,14 +3,13 @@
 from contextlib import closing, suppress
 from pathlib import Path
 
-from docsort.errors import DocumentError, RuleError
+from docsort.errors import RuleError
 from docsort.names import composed, counted, listed
 from docsort.reading.files import find_files, type_folders
 from docsort.sorter.decisions import Decisions
-from docsort.sorter.jobs import content_id
+from docsort.sorter.jobs import identity
 from docsort.sorter.plans import Plan
 from docsort.sorter.rulebook import Rulebook
-from docsort.sorter.sources import as_input
 from docsort.store import Store
 from docsort.store.filings import SHEETS, Record, looks_sorted
 from docsort.store.memory import recall
@@ -46,11 +45,5 @@ def _maybe_filed(found: dict[str, list[Path]], store: Store) -> set[str]:
     return {
         type
         for type, own in found.items()
-        if composed(type) in known and 2 * sum(_id(path) in taught for path in own) < len(own)
+        if composed(type) in known and 2 * sum(identity(path) in taught for path in own) < len(own)
     }
-
-
-def _id(path: Path) -> str | None:
-    with suppress(DocumentError):
-        return content_id(as_input(path))
-    return None

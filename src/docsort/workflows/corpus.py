@@ -4,10 +4,9 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from docsort.errors import DocumentError, UsageError
+from docsort.errors import UsageError
 from docsort.reading.files import find_files, type_folders
-from docsort.sorter.jobs import content_id
-from docsort.sorter.sources import as_input
+from docsort.sorter.jobs import identity
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Corpus:
         known = type_folders(folder / "known" if split else folder)
         unknown = find_files([folder / "unknown"]) if split and (folder / "unknown").is_dir() else ()
         truth = {path: name for name, paths in known.items() for path in paths} | dict.fromkeys(unknown)
-        contents = {path: _content(path) for path in truth}
+        contents = {path: identity(path) for path in truth}
         kept = {contents[path]: path for path in reversed(truth)}
         disputed = tuple((path, kept[id]) for path, id in contents.items() if truth[path] != truth[kept[id]])
         return cls({path: truth[path] for _, path in sorted(kept.items())}, disputed)
@@ -50,10 +49,3 @@ class Corpus:
             return sorted([*known, *unknown], key=lambda _: chance.random())
 
         return [order(random.Random(f"{seed} {repeat}")) for repeat in range(repeats)]
-
-
-def _content(path: Path) -> str:
-    try:
-        return content_id(as_input(path))
-    except DocumentError:  # Reading it will name the cause.
-        return str(path)

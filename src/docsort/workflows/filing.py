@@ -41,9 +41,12 @@ class Filer:
         self._numbers: dict[Path, int] = {}
         self._planned: dict[str, bool] = {}  # Which paths a dry run would have filled or freed.
 
+    def folder_for(self, result: Result) -> Path:
+        return self._into / (folder_name(result.type) if result.type else TRAYS[result.status])
+
     def file(self, source: Path, result: Result) -> Path:
         """Returns where the document now is. On failure, the source is left as it was."""
-        folder = self._into / (folder_name(result.type) if result.type else TRAYS[result.status])
+        folder = self.folder_for(result)
         self.placed = None
         try:
             destination = self._file(source, folder, answered=result.status is not Status.ERROR)

@@ -108,9 +108,10 @@ class DefaultModel:
             if policy.hopeless(first.judgement) and sum(page.costs) > NOTE_LENGTH:
                 return first
         joined = self._read(seen, [JOINED]) if len(seen) > 1 else first
+        if joined.status is not Status.ACCEPTED:
+            return first
         # More pages may settle which type it is, but not what the first has against that type.
-        overruled = first.held and first.judgement.match.type == joined.judgement.match.type
-        return joined if joined.status is Status.ACCEPTED and not overruled else first
+        return first if first.judgement.match.type == joined.judgement.match.type and first.held else joined
 
     def _read(self, pages: Sequence[PageFeatures], stages: Iterable[int], covered: bool = False) -> _Verdict:
         # Too little of a page behind a cover is read for it to show more.

@@ -3,17 +3,16 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from docsort import disk
 from docsort.errors import DocumentError, UsageError
 from docsort.methods.grouping.naming import folded
 from docsort.names import folder_name, type_of_folder
 from docsort.reading.files import find_files
 from docsort.results import Result, Status
 from docsort.sorter import jobs as work
-from docsort.sorter.sources import as_input
 from docsort.store.filings import SHEETS, TRAYS, mark_unsorted
 from docsort.workflows.discovery.found import Discovery, Group
 from docsort.workflows.filing import Filer
@@ -56,12 +55,12 @@ class Output:
         """A group that most of a folder belongs to takes its name, so that a later run adds to the folder."""
         offered = {name: folder for name, folder in self._types.items() if folded(name) not in self._known}
         shared = [(number, group) for number, group in enumerate(groups) if offered and not group.loner]
-        owners = {_digest(path): number for number, group in shared for path in group.paths}
-        sizes = {_size(path) for _, group in shared for path in group.paths}
+        owners = {work.identity(path): number for number, group in shared for path in group.paths}
+        sizes = {disk.size(path) for _, group in shared for path in group.paths}
         names: dict[int, str] = {}
         for name, folder in offered.items():
             files = list(find_files([folder]))
-            votes = Counter(owners.get(_digest(file)) for file in files if _size(file) in sizes)
+            votes = Counter(owners.get(work.identity(file)) for file in files if disk.size(file) in sizes)
             for number, count in votes.items():
                 if number is not None and 2 * count > len(files):
                     names.setdefault(number, name)
@@ -84,13 +83,10 @@ class Output:
                 if result.status is not Status.ERROR:
                     failures.append(replace(work.failure(error), path=str(path)))
                 continue
-            if destination.parent != self._home(result):
+            if destination.parent != filer.folder_for(result):
                 kept.append(destination)
-        groups = tuple(replace(group, folder=self._home(_result(group))) for group in found.groups)
+        groups = tuple(replace(group, folder=filer.folder_for(_result(group))) for group in found.groups)
         return replace(found, groups=groups, failures=tuple(failures), kept=tuple(kept))
-
-    def _home(self, result: Result) -> Path:
-        return self.folder / (folder_name(result.type) if result.type else TRAYS[result.status])
 
 
 def _results(found: Discovery) -> Iterator[tuple[Path, Result]]:
@@ -108,16 +104,3 @@ def _result(group: Group) -> Result:
 def _top(path: Path, folder: Path) -> str:
     """The first step from the folder down to the path, if it lies there."""
     return (steps(path, folder) or [""])[0]
-
-
-def _size(path: Path) -> int | None:
-    with suppress(OSError):
-        return path.stat().st_size
-    return None
-
-
-def _digest(path: Path) -> str | Path:
-    """A file that cannot be read equals no other."""
-    with suppress(DocumentError, OSError):
-        return work.content_id(as_input(path))
-    return path
