@@ -1,0 +1,59 @@
+// What the queue says about a document, and when it has none.
+
+import { isNew } from "./chooser.js";
+import { $, button, counted, emptyState, fill, h, link, named, redraw } from "./dom.js";
+import { status, waiting } from "./status.js";
+
+/** A document that cannot be seen, or has nothing on it, can only be set aside. */
+export const canBeFiled = (card) =>
+  Boolean(card?.page && card.detail) && !["error", "blank"].includes(card.detail.result?.status);
+
+function wording(card) {
+  const { kind, filed_as: filedAs, result } = card.detail ?? {};
+  const reason = result?.reason;
+  if (!canBeFiled(card)) {
+    const title = result?.status === "blank" ? "This one is blank" : "This one cannot be read";
+    return ["Problem", title, `${card.fault ?? reason} Set it aside, or skip it.`];
+  }
+  if (kind === "check") {
+    const title = ["docsort filed this as ", named(filedAs), ". Right?"];
+    return ["Spot check", title, "Picked at random, to measure how often docsort is wrong."];
+  }
+  if (isNew(card.detail)) return ["New to docsort", "What is this type called?", reason];
+  return ["Not sure", "Which type is this?", reason];
+}
+
+function words(label, look, list = []) {
+  const chips = list.map((word) => h(`bdi.chip.${look}`, {}, word));
+  return list.length > 0 && h("p", { title: list.join(", ") }, h("span.muted", {}, label), chips);
+}
+
+export function describe(card) {
+  const [kind, title, reason] = card ? wording(card) : ["", "Loading…", ""];
+  const { found, missing } = card?.detail ?? {};
+  fill($("document"), card && named(card.name));
+  $("original").href = card ? `${card.url}/file` : "";
+  $("original").hidden = !card;
+  redraw($("asking"), [card?.id, kind, reason], () => [
+    h("p.kind", { "data-kind": kind }, kind, card && h("span.unseen", {}, `: ${card.name}`)),
+    h("h2", {}, title),
+    h("p.reason", { title: reason ?? "" }, reason),
+  ]);
+  fill($("words"), words("Found", "found", found), words("Missing", "missing", missing));
+}
+
+export function describeEmpty(skipped, showSkipped) {
+  const others = waiting() - skipped;
+  redraw($("queue-empty"), [skipped, others, status.arriving, status.into], () => {
+    const add = link("Add documents", "#/add");
+    if (skipped) {
+      const again = button("Show them again", showSkipped, "primary");
+      return emptyState("That is all, for now", `You skipped ${counted(skipped, "document")}.`, again);
+    }
+    if (others > 0) return emptyState("Nothing for you right now", "Somebody else has the rest open.", add);
+    if (status.arriving)
+      return emptyState("All clear so far", `Sorting ${counted(status.arriving, "file")}.`);
+    const where = ["Nothing needs you. The sorted documents are in ", h("code", {}, status.into)];
+    return emptyState("All clear", where, add, link("See the overview", "#/overview"));
+  });
+}
