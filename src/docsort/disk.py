@@ -5,6 +5,7 @@ import errno
 import os
 import re
 import shutil
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -102,6 +103,20 @@ def _relink(source: Path, target: Path) -> None:
     os.link(source, target)
     sync(target.parent)
     source.unlink(missing_ok=True)
+
+
+def being_written(path: Path) -> bool:
+    """Whether a program has it open for writing. Only Linux tells, and of a network drive it may say True."""
+    if sys.platform == "linux":
+        with suppress(OSError), path.open("rb") as file:
+            # A writer that comes during the lease would end this process with SIGIO. SIGURG is ignored.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            try:
+                fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            except BlockingIOError:
+                return True
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    return False
 
 
 def size(path: Path) -> int | None:

@@ -23,6 +23,18 @@ class EngineError(DocsortError):
     """The chosen OCR engine is missing or unusable."""
 
 
+class FolderError(DocsortError):
+    """The hot folder or the sorted folder cannot be used."""
+
+
+class GoneError(UsageError):
+    """What the request names is not there, or no longer."""
+
+
+class ConflictError(UsageError):
+    """Somebody else was first."""
+
+
 class DocumentError(DocsortError):
     """One file cannot be read or filed. A batch reports it and goes on."""
 

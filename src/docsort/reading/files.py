@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -16,10 +16,12 @@ from docsort.reading import limits
 _LITTER = re.compile(
     r"\._.*|\.ds_store|~\$.*|.*\.(lnk|xst)|.*:zone\.identifier|(eh)?thumbs(_vista)?\.db|desktop\.ini"
     r"|zbthumbnail\.info|icon\r|__macosx|@eadir|[#@]recycle|\$recycle\.bin|lost\+found"
-    r"|system volume information|\.docsort-filings.*",
+    r"|system volume information|\.docsort-filings.*|.+\.reason\.txt",
     re.IGNORECASE | re.DOTALL,
 )
-_HIDDEN_OR_UNFINISHED = re.compile(r"\..*|.*\.(tmp|part|partial|crdownload)", re.IGNORECASE | re.DOTALL)
+_HIDDEN_OR_UNFINISHED = re.compile(
+    r"\..*|.*\.(tmp|temp|part|partial|filepart|crdownload|download)", re.IGNORECASE | re.DOTALL
+)
 
 
 def find_files(paths: Iterable[Path], skip: Iterable[Path] = ()) -> Iterator[Path]:
@@ -30,7 +32,7 @@ def find_files(paths: Iterable[Path], skip: Iterable[Path] = ()) -> Iterator[Pat
         is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where access is denied.
         # A link to a file is an entry of its own; a link to a folder could lead round in a circle.
         place = os.path.realpath(path) if is_folder else str(Path(os.path.realpath(path.parent), path.name))
-        unwanted = _LITTER.fullmatch(path.name) if named else not _wanted(path.name)
+        unwanted = _LITTER.fullmatch(path.name) if named else not is_wanted(path.name)
         if unwanted or (place in seen and not (named and is_folder)):
             return
         seen.add(place)
@@ -45,6 +47,16 @@ def find_files(paths: Iterable[Path], skip: Iterable[Path] = ()) -> Iterator[Pat
 
     for path in paths:
         yield from walk(path, named=True)
+
+
+def plain_files(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
+    """Through no link, so that whoever may write in the folder cannot have other files read or moved."""
+    with suppress(OSError), os.scandir(folder) as listing:
+        entries = [entry for entry in listing if is_wanted(entry.name)]
+        yield from (Path(entry) for entry in entries if entry.is_file(follow_symlinks=False))
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False) and Path(entry).resolve() not in map(Path.resolve, skip):
+                yield from plain_files(Path(entry), skip)
 
 
 def type_folders(folder: Path, skip: Iterable[Path] = ()) -> dict[str, list[Path]]:
@@ -66,7 +78,7 @@ def type_folders(folder: Path, skip: Iterable[Path] = ()) -> dict[str, list[Path
 def subfolders(folder: Path) -> list[Path]:
     """Those that a search would enter."""
     with suppress(OSError), os.scandir(folder) as entries:
-        return sorted(folder / entry.name for entry in entries if _wanted(entry.name) and entry.is_dir())
+        return sorted(folder / entry.name for entry in entries if is_wanted(entry.name) and entry.is_dir())
     return []
 
 
@@ -76,12 +88,12 @@ def holds_files(folder: Path) -> bool:
         return any(
             not entry.is_dir(follow_symlinks=False) or holds_files(Path(entry))
             for entry in entries
-            if _wanted(entry.name)
+            if is_wanted(entry.name)
         )
     return False
 
 
-def _wanted(name: str) -> bool:
+def is_wanted(name: str) -> bool:
     return not (_LITTER.fullmatch(name) or _HIDDEN_OR_UNFINISHED.fullmatch(name))
 
 

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from docsort.reading.document import Document
 from docsort.reading.page import Page
 from docsort.reading.raster import Region
+from docsort.reading.viewing import telling_spans
 from docsort.results import Explanation, Line
 
 PAGE_PIXELS = 1_100_000
@@ -55,14 +56,7 @@ def _panel(page: Page, lines: list[Line]) -> Image.Image:
         return [float(value) for value in (frame.to_shares(corners) * size).ravel()]
 
     for region, line in zip(layout.lines if layout else [], lines, strict=False):
-        # Engines place lines, not words, so a word's place is estimated from its place in the text.
-        inset, end = min(0.12 / region.length, 0.25), 0
-        step = (1 - 2 * inset) / max(len(line.text), 1)
-        for word in line.text.split():
-            start = line.text.index(word, end)
-            end = start + len(word)
-            if word in line.telling:
-                span = max(0, inset + (start - 0.5) * step), min(1, inset + (end + 0.5) * step)
-                pen.polygon(outline(region, *span), fill=(*TELLING, 110))
+        for _, start, end in telling_spans(line, region.length):
+            pen.polygon(outline(region, start, end), fill=(*TELLING, 110))
         pen.polygon(outline(region), outline=READ, width=2)
     return panel

@@ -1,19 +1,20 @@
 """A small picture by which a person can recognise a document."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
-from docsort.reading.document import Document
+from docsort.reading.page import Page
 
 WIDTH, HEIGHT = 360, 480
 
 
-def thumbnail(document: Document) -> bytes | None:
+def thumbnail(pages: Iterable[Page]) -> bytes | None:
     """A JPEG of the first page that is not blank, upright. Of a long till roll, only the top."""
-    for page in document:
+    for page in pages:
         if page.layout:
             frame = page.layout.frame
             height = min(frame.height, frame.width * HEIGHT / WIDTH)

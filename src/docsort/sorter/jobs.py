@@ -19,7 +19,9 @@ from docsort.methods import Method, Model, Opinion
 from docsort.ocr import engine
 from docsort.reading import limits
 from docsort.reading.document import Document, open_document
+from docsort.reading.page import Page
 from docsort.reading.picture import draw
+from docsort.reading.thumbnail import thumbnail
 from docsort.results import Candidate, Explanation, Result, Status
 from docsort.sorter.pool import Pool
 from docsort.sorter.sources import Input, as_input
@@ -50,6 +52,8 @@ class Snapshot:
     taught: Mapping[str, str] = field(default_factory=dict)  # Each example's type, by its id.
     referee: Referee | None = None  # Where the model has rules.
     least_confidence: float = 0.0  # To accept, where the audit has tightened it.
+    edition: str = ""  # Differs after any change.
+    extractor: str = ""  # Whose features the model can decide on.
 
 
 @dataclass(frozen=True)
@@ -78,13 +82,13 @@ def classify_all(
         paths.append(item.path)
         return item
 
-    for answer in pool.map(_classify, snapshot, map(noted, inputs), seconds=limits.MAX_SECONDS, eager=eager):
-        yield replace(failure(answer) if isinstance(answer, DocumentError) else answer, path=paths.popleft())
+    for found in pool.map(_classify, snapshot, map(noted, inputs), seconds=limits.MAX_SECONDS, eager=eager):
+        yield replace(failure(found) if isinstance(found, DocumentError) else found, path=paths.popleft())
 
 
 def explain(pool: Pool, snapshot: Snapshot, item: Input, picture: bool) -> Explanation:
-    [answer] = pool.map(_explain, snapshot, [(item, picture)], seconds=limits.MAX_SECONDS)
-    found = Explanation(failure(answer)) if isinstance(answer, DocumentError) else answer
+    [reply] = pool.map(_explain, snapshot, [(item, picture)], seconds=limits.MAX_SECONDS)
+    found = Explanation(failure(reply)) if isinstance(reply, DocumentError) else reply
     return replace(found, result=replace(found.result, path=item.path))
 
 
@@ -120,25 +124,34 @@ def _extract(state: tuple[Recipe, str, Store | None], item: Input) -> Extracted:
     if cache and (features := cache.features(id, extractor)):
         return Extracted(id, features)
     with opened(item, recipe.ocr) as document:
-        if (pages := unless_blank(page_features(document))) is None:
-            raise BlankError("is blank, so there is nothing to learn from it.")
-        return Extracted(id, recipe.method.extract(pages))
+        return Extracted(id, features_of(document, recipe.method))
+
+
+def features_of(pages: Iterable[Page], method: Method) -> bytes:
+    if (features := unless_blank(page_features(pages))) is None:
+        raise BlankError("is blank, so there is nothing to learn from it.")
+    return method.extract(features)
+
+
+def thumbnail_of(ocr: str, item: Input) -> bytes | None:
+    with opened(item, ocr) as document:
+        return thumbnail(document)
 
 
 def _classify(snapshot: Snapshot, item: Input) -> Result:
-    return _answer(snapshot, item, grounds=False).result
+    return answer(snapshot, item, grounds=False).result
 
 
 def _explain(snapshot: Snapshot, request: tuple[Input, bool]) -> Explanation:
     item, picture = request
-    found = _answer(snapshot, item, grounds=True)
+    found = answer(snapshot, item, grounds=True)
     if not picture:
         return found
     with opened(item, snapshot.ocr) as document:
         return replace(found, picture=draw(document, found))
 
 
-def _answer(snapshot: Snapshot, item: Input, grounds: bool) -> Explanation:
+def answer(snapshot: Snapshot, item: Input, grounds: bool) -> Explanation:
     model, referee = snapshot.model, snapshot.referee
     with opened(item, snapshot.ocr) as document:
         subject = referee.subject(document) if referee else None
@@ -149,8 +162,7 @@ def _answer(snapshot: Snapshot, item: Input, grounds: bool) -> Explanation:
             found = model.explain(again) if grounds else Explanation(opinion.result)
         if referee and subject:
             found = referee.joined(subject, opinion, found if grounds else None)
-        result = _tightened(found.result, snapshot.least_confidence)
-        return replace(found, result=_completed(result, len(document), snapshot.taught, item))
+        return completed(found, snapshot, len(document), content_id(item) if snapshot.taught else "")
 
 
 def _tightened(result: Result, least: float) -> Result:
@@ -163,12 +175,12 @@ def _tightened(result: Result, least: float) -> Result:
     return replace(result, status=Status.REVIEW, type=None, reason=reason)
 
 
-def _completed(result: Result, pages: int, taught: Mapping[str, str], item: Input) -> Result:
+def completed(found: Explanation, snapshot: Snapshot, pages: int, id: str) -> Explanation:
     """What a person said of this very file stands, however unlike the rest of its type it is."""
-    type = taught.get(content_id(item)) if taught else None
+    result, type = _tightened(found.result, snapshot.least_confidence), snapshot.taught.get(id)
     if type is not None and type != result.type:
         sure, reason = (Candidate(type, 1.0, 1.0),), f"It was taught as an example of {type}."
         result = Result(
             status=Status.ACCEPTED, type=type, best=type, confidence=1.0, candidates=sure, reason=reason
         )
-    return replace(result, pages=pages)
+    return replace(found, result=replace(result, pages=pages))

@@ -50,26 +50,34 @@ def learn_all(
         try:
             if isinstance(answer, DocumentError):
                 raise answer
-            data = _checked(item, answer.id, type, taught)
+            name = _checked(answer.id, type, taught)
+            change = keep(store, settings, extractor, name, item, answer)
         except DocumentError as error:
             yield Learned(item.path, type, None, work.failure(error).reason)
-            continue
-        store.configure(**settings)
-        name = Path(item.path).name if item.path else answer.id[:12]
-        change = store.add(type, name, data, extractor, answer.features)
-        yield Learned(item.path, type_name(type), change)
+        else:
+            yield Learned(item.path, name, change)
 
 
-def _checked(item: Input, id: str, type: str, taught: dict[str, str]) -> bytes:
-    """The example's content, if it is still what was read, and may be learned under this type."""
+def keep(
+    store: Store, settings: dict[str, str], extractor: str, type: str, item: Input, read: work.Extracted
+) -> Change:
+    """Make it an example, if it is still what was read."""
+    with item.open() as file:
+        data = file.read()
+    if hashlib.sha256(data).hexdigest() != read.id:
+        raise DocumentError("changed while it was being read. Learn it again once it is complete.")
+    store.configure(**settings)
+    return store.add(
+        type, Path(item.path).name if item.path else read.id[:12], data, extractor, read.features
+    )
+
+
+def _checked(id: str, type: str, taught: dict[str, str]) -> str:
+    """The type's name, if the example may be learned under it."""
     try:
         name = type_name(type)
     except UsageError as error:
         raise DocumentError(f"has no usable type. {error}") from error
     if taught.setdefault(id, name) != name:
         raise DocumentError(f"is also given as an example of {taught[id]!r}. Keep it under one type only.")
-    with item.open() as file:
-        data = file.read()
-    if hashlib.sha256(data).hexdigest() != id:
-        raise DocumentError("changed while it was being read. Learn it again once it is complete.")
-    return data
+    return name

@@ -11,8 +11,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import IntEnum
+from itertools import count as counter
 from pathlib import Path
-from queue import SimpleQueue
+from queue import PriorityQueue, SimpleQueue
 from typing import Any, TypeVar
 
 from docsort.errors import DocsortError, DocumentError, UsageError
@@ -24,6 +26,14 @@ Answer = TypeVar("Answer")
 
 _AHEAD = 16  # Items a worker: enough to keep the others busy behind a file many times slower than usual.
 _CLOSE_SECONDS = 5  # Killed workers go at once, unless they are stuck on a dead network drive.
+
+
+class Rank(IntEnum):
+    """Who is served first when all workers are busy."""
+
+    AWAITED = 0  # By a person.
+    USUAL = 1
+    SPARE = 2
 
 
 class Pool:
@@ -44,6 +54,7 @@ class Pool:
         *,
         seconds: float,
         eager: bool = True,
+        rank: Rank = Rank.USUAL,
     ) -> Iterator[Answer | DocumentError]:
         """`function(state, item)` for each item, in order. Relative paths start where this call was made.
 
@@ -56,7 +67,7 @@ class Pool:
             try:
                 for count, item in enumerate(items):
                     window.append(task := _Task(function, state, cwd, seconds))
-                    crew.submit(task, item)
+                    crew.submit(task, item, rank)
                     if len(window) >= (most if eager else min(most, self.jobs + count // 2)):
                         yield window.popleft().wait()
                 while window:
@@ -113,10 +124,10 @@ class _Crew:
     def __init__(self, jobs: int) -> None:
         self._jobs, self._load, self._closed = jobs, 0, False
         self._threads: dict[Worker, threading.Thread] = {}
-        self._tasks = SimpleQueue[_Task | None]()
+        self._tasks, self._turns = PriorityQueue[tuple[int, int, _Task | None]](), counter()
         self._lock = threading.RLock()  # The garbage collector may call `close` from inside the lock.
 
-    def submit(self, task: _Task, item: object) -> None:
+    def submit(self, task: _Task, item: object, rank: Rank) -> None:
         try:
             task.item = request(item)  # Now, since the caller may close or reuse it.
         except Exception as error:
@@ -126,7 +137,7 @@ class _Crew:
             if self._closed:
                 raise DocsortError(CLOSED)
             self._load += 1
-            self._tasks.put(task)
+            self._tasks.put((rank, next(self._turns), task))
             self.grow(self._load)
 
     def grow(self, count: int, warm_up: Callable[[], object] | None = None) -> None:
@@ -142,7 +153,7 @@ class _Crew:
             self._closed = True
         for worker in self._threads:
             worker.close()
-            self._tasks.put(None)
+            self._tasks.put((len(Rank), next(self._turns), None))
         for thread in set(self._threads.values()) - {threading.current_thread()}:
             thread.join(_CLOSE_SECONDS)
 
@@ -151,7 +162,7 @@ class _Crew:
         if warm_up:
             with suppress(Exception):
                 worker.call(_warm, None, request(warm_up), _cwd(), SETUP_SECONDS)
-        while task := self._tasks.get():
+        while task := self._tasks.get()[-1]:
             outcome = task.run(worker) if task.wanted else (None, None)
             with self._lock:
                 self._load -= 1

@@ -1,5 +1,6 @@
 """The model as it is on disk now, whoever changed it last. After a change, only what is new is read."""
 
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -56,11 +57,9 @@ class Snapshots:
                 )
                 taught = {example.id: example.type for example in examples}
                 self._features = {extractor: features}
-                self._latest = (
-                    revision,
-                    self._rules.edition,
-                    work.Snapshot(recipe.ocr, model, taught, referee, self._least_confidence()),
-                )
+                least, edition = self._least_confidence(), os.urandom(8).hex()
+                snapshot = work.Snapshot(recipe.ocr, model, taught, referee, least, edition, extractor)
+                self._latest = revision, self._rules.edition, snapshot
             return self._latest[2]
 
     def _least_confidence(self) -> float:

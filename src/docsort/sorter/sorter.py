@@ -24,6 +24,7 @@ from docsort.sorter.plans import Plan, carry_out
 from docsort.sorter.pool import Pool
 from docsort.sorter.snapshots import Snapshots
 from docsort.sorter.sources import Input, Source, as_input, as_inputs
+from docsort.sorter.studies import Studies
 from docsort.store import Example, Store
 
 ENOUGH = 5  # Examples of a type.
@@ -44,14 +45,17 @@ class Sorter:
         method: str | None = None,
     ) -> None:
         self._store, self._pool = Store(folder), Pool(jobs)
-        self.folder = self._store.folder
+        self.folder, self.jobs = self._store.folder, self._pool.jobs
         self._chosen = {
             key: value
             for key, value in {"ocr": ocr and engine.canonical(ocr), "method": method}.items()
             if value
         }
         # Not a bound method: a cycle would keep the workers alive after the sorter's last use.
-        self._snapshots = Snapshots(self._store, self._pool, partial(_recipe, self._store, self._chosen))
+        recipe = partial(_recipe, self._store, self._chosen)
+        settings = partial(_settings, self._store, self._chosen)
+        self._snapshots = Snapshots(self._store, self._pool, recipe)
+        self.studies = Studies(self._store, self._pool, self._snapshots, recipe, settings)
         self.audit = Audit(self._store, partial(_learn_many, self._store, self._pool, self._chosen))
 
     @property
@@ -78,7 +82,7 @@ class Sorter:
         """Pairs of type and document: parallel, in order, and each saved as it is yielded."""
         return _learn_many(self._store, self._pool, self._chosen, examples)
 
-    def classify(self, source: Source) -> Result:
+    def classify(self, source: Source | Input) -> Result:
         """A file that cannot be read gives a result with the status `error`, not an exception."""
         [result] = work.classify_all(self._pool, self._snapshots.current(1), [as_input(source)])
         return result

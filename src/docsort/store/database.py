@@ -36,6 +36,7 @@ _ADDED = (
     "sightings (id TEXT, tree TEXT, folders TEXT NOT NULL, PRIMARY KEY (id, tree))",
     "renamed (old TEXT PRIMARY KEY, new TEXT NOT NULL)",
     "forgotten (id TEXT, type TEXT, PRIMARY KEY (id, type))",
+    "output (path BLOB NOT NULL)",
 )
 _DAMAGED = "is damaged ({}). Restore it from a backup, or learn the examples into a new folder."
 _UNREACHABLE = "cannot be used ({}). Check its path, its permissions and the free space on its disk."
@@ -106,8 +107,9 @@ def decode(data: bytes) -> str:
 
 
 def _complete(db: sqlite3.Connection, lasting: bool) -> None:
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'audit'").fetchone():
-        for table in _ADDED:
+    present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+    for table in _ADDED:
+        if table.split()[0] not in present:
             db.execute(f"CREATE {'' if lasting else 'TEMP'} TABLE {table}")
 
 

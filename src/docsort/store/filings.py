@@ -7,8 +7,11 @@ a filing with no file, but never a file of docsort's that looks like a person's.
 import io
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from datetime import date
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +33,7 @@ TRAYS = {
     Status.BLANK: "_blank",
     Status.ERROR: "_failed",
 }
+ASIDE = "_aside"  # For what a person has looked at, and given no type.
 SHEETS = "_sheets"  # Where `discover` puts a picture of each group that it proposes.
 
 _WAIT_SECONDS = 60  # As for the model.
@@ -44,6 +48,12 @@ CREATE TABLE filings (id BLOB, folder INT, name BLOB, stamp TEXT, PRIMARY KEY (i
     WITHOUT ROWID;
 CREATE INDEX by_name ON filings (name, stamp);
 """
+# Made by the first filing, so a record from an earlier release may lack it. Moves keep a file's stamp.
+_OUTCOMES = (
+    "CREATE TABLE IF NOT EXISTS outcomes (id BLOB, stamp TEXT, day TEXT NOT NULL, outcome TEXT NOT NULL,"
+    " PRIMARY KEY (id, stamp)) WITHOUT ROWID",
+    "CREATE INDEX IF NOT EXISTS by_day ON outcomes (day, outcome)",
+)
 _SELECT = (
     "SELECT id, folders.name, filings.name, number, older, fate FROM filings JOIN folders ON number = folder"
 )
@@ -60,6 +70,22 @@ def mark_unsorted(tree: Path) -> None:
         with suppress(OSError):
             disk.make_folder(tree)
             (tree / UNSORTED).touch()
+
+
+class Outcome(StrEnum):
+    FILED = "filed"  # With no person.
+    ANSWERED = "answered"
+    WAITING = "waiting"
+    BLANK = "blank"
+    FAILED = "failed"
+
+
+_TRAY_OUTCOMES = {
+    TRAYS[Status.REVIEW]: Outcome.WAITING,
+    TRAYS[Status.UNKNOWN]: Outcome.WAITING,
+    TRAYS[Status.BLANK]: Outcome.BLANK,
+    TRAYS[Status.ERROR]: Outcome.FAILED,
+}
 
 
 class Filing(NamedTuple):
@@ -135,7 +161,7 @@ class Record:
                 db.execute("BEGIN IMMEDIATE")
                 db.executemany(query, [(_bytes(name),) for name in new])
 
-    def add(self, id: str, target: Path, status: os.stat_result) -> None:
+    def add(self, id: str, target: Path, status: os.stat_result, answered: bool = False) -> None:
         """Also makes the target's folder, so that a racing sort does not take it for gone."""
         folder = target.parent
         with self._explained(OSError), self._db as db:
@@ -145,6 +171,27 @@ class Record:
                 db.execute(query, ("emptied" if folder.exists() else "gone", _bytes(folder.name)))
                 disk.make_folder(folder)
             _insert(db, id, folder.name, target.name, status, older=False)
+            for statement in _OUTCOMES:
+                db.execute(statement)
+            outcome = _TRAY_OUTCOMES.get(folder.name, Outcome.ANSWERED if answered else Outcome.FILED)
+            db.execute(
+                "INSERT INTO outcomes VALUES (?, ?, ?, ?)"
+                " ON CONFLICT (id, stamp) DO UPDATE SET outcome = excluded.outcome",
+                (bytes.fromhex(id), _stamp(status), date.today().isoformat(), outcome),
+            )
+
+    def outcomes(self, since: date, waiting: Container[tuple[int, ...]]) -> Counter[tuple[date, Outcome]]:
+        """By day of arrival. `waiting` has the size and time of each file that is still in a tray."""
+        counts = Counter[tuple[date, Outcome]]()
+        if self._ask("SELECT 1 FROM sqlite_master WHERE name = 'outcomes'"):
+            query = (
+                "SELECT day, outcome, CASE outcome WHEN ? THEN stamp END AS own, count(*) FROM outcomes"
+                " WHERE day >= ? GROUP BY day, outcome, own"
+            )
+            for day, outcome, stamp, count in self._ask(query, Outcome.WAITING, since.isoformat()):
+                taken = stamp and tuple(map(int, stamp.split())) not in waiting
+                counts[date.fromisoformat(day), Outcome.ANSWERED if taken else Outcome(outcome)] += count
+        return counts
 
     def strike(self, id: str, folder: str, name: str) -> None:
         query = "DELETE FROM filings WHERE id = ? AND name = ? AND folder = ?"

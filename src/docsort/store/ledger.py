@@ -61,6 +61,18 @@ class Ledger:
         with transaction(self._folder, write=True) as db:
             answer(db, id, NO_TYPE)
 
+    def reopen(self, id: str, path: Path) -> None:
+        """Take back the answer."""
+        with transaction(self._folder, write=True) as db:
+            query = "UPDATE offers SET answer = NULL, sitting = NULL, path = ? WHERE id = ?"
+            if db.execute(query, (encode(str(path)), id)).rowcount:
+                _revise(db)
+
+    def retract(self, id: str) -> None:
+        """The filing was taken back before anybody checked it."""
+        with transaction(self._folder, write=True) as db:
+            db.execute("DELETE FROM offers WHERE id = ? AND answer IS NULL", (id,))
+
     def _value(self, key: str) -> str:
         with transaction(self._folder) as db:
             return "".join(value for (value,) in db.execute("SELECT value FROM audit WHERE key = ?", (key,)))

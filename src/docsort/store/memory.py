@@ -3,12 +3,14 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
 
+from docsort.errors import ModelError
 from docsort.names import type_of_folder
-from docsort.store.database import transaction
+from docsort.store.database import decode, encode, transaction
 
 # Where a file was when `learn` last saw it (True), and the folders that docsort's filings had left (False).
 Sighting = dict[str, bool]
@@ -39,6 +41,19 @@ def remember(model: Path, tree: str, sightings: Mapping[str, Sighting]) -> None:
         with transaction(model, write=True) as db:
             rows = [(id, tree, json.dumps(folders)) for id, folders in sightings.items()]
             db.executemany("REPLACE INTO sightings VALUES (?, ?, ?)", rows)
+
+
+def last_output(model: Path) -> Path | None:
+    """The folder that was last sorted into."""
+    with transaction(model) as db:
+        return next((Path(decode(path)) for (path,) in db.execute("SELECT path FROM output")), None)
+
+
+def note_output(model: Path, tree: Path) -> None:
+    with suppress(ModelError):  # A read-only model still sorts.
+        if last_output(model) != tree.absolute():
+            with transaction(model, write=True) as db:
+                db.execute("REPLACE INTO output (rowid, path) VALUES (1, ?)", (encode(str(tree.absolute())),))
 
 
 # These are parts of the store's own changes.

@@ -1,6 +1,6 @@
 """What the model folder holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -17,6 +17,18 @@ class Example:
     @property
     def path(self) -> Path:
         return self.folder / self.id
+
+
+@dataclass(frozen=True)
+class Study:
+    """A document that was read once, so that any model can decide it, show it or learn it at no cost."""
+
+    id: str
+    extractor: str
+    pages: int
+    features: bytes = field(repr=False)
+    outlines: str = field(repr=False)  # JSON: where each line is, by page number.
+    thumbnail: bytes = field(repr=False)
 
 
 class Change(StrEnum):

@@ -3,8 +3,8 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -23,6 +23,8 @@ class Filer:
 
     Only the trays and the folders of `types` count as filed. Any other folder under `into` is the user's own.
     With a `history`, the filings are recorded as docsort's own. Without, `learn` takes them for a person's.
+    A service cannot list a large tree for each file. It passes the `numbers` that it keeps between its runs,
+    and twins are then sought only where the record has them.
     """
 
     def __init__(
@@ -32,13 +34,14 @@ class Filer:
         move: bool = False,
         dry_run: bool = False,
         history: History | None = None,
+        numbers: dict[Path, int] | None = None,
     ) -> None:
         self._into, self._move, self._dry_run = into, move, dry_run
         self._trays = {real(into / tray) for tray in TRAYS.values()}
         names = {*TRAYS.values(), *map(folder_name, types), *(history.folders if history else ())}
         self._folders, self._history = [into / name for name in sorted(names)], history
         self.placed: Path | None = None  # The last file's destination, unless it was there already.
-        self._numbers: dict[Path, int] = {}
+        self._listing, self._numbers = numbers is None, {} if numbers is None else numbers
         self._planned: dict[str, bool] = {}  # Which paths a dry run would have filled or freed.
 
     def folder_for(self, result: Result) -> Path:
@@ -48,13 +51,15 @@ class Filer:
         """Returns where the document now is. On failure, the source is left as it was."""
         folder = self.folder_for(result)
         self.placed = None
-        try:
+        with _explained(folder):
             destination = self._file(source, folder, answered=result.status is not Status.ERROR)
-        except OSError as error:
-            advice = "Check that it is there, that its folders allow it, and that the disk has room."
-            raise DocumentError(f"cannot be filed in {folder} ({error.strerror}). {advice}") from error
         self._twins.spoken_for.add(destination)
         return destination
+
+    def move(self, source: Path, folder: Path, answered: bool) -> Path:
+        """Whatever else the tree holds. If `answered`, a person chose the folder."""
+        with _explained(folder):
+            return self._relocate(source, cache(partial(_id, source)), folder / source.name, answered)
 
     def _file(self, source: Path, folder: Path, answered: bool) -> Path:
         if not stat.S_ISREG(source.stat().st_mode):
@@ -78,19 +83,25 @@ class Filer:
     def _deliver(self, source: Path, folder: Path, answered: bool, move: bool, trays: bool) -> Path:
         """To the source's twin, if it has one, else to the first free name."""
         version, wanted, digest = version_of(source), folder / source.name, cache(partial(_id, source))
+        if self._history and not self._listing:
+            for each in self._history.record.of(digest()):
+                self._twins.add(self._into / each.folder / each.name)
         while not (twin := self._twins.claim(source, digest, folder, trays) or self._stray(source, digest)):
             if target := self._place(source, version, digest, wanted, move):
                 return target
         waits = twin.parent.name in TRAYS.values() and real(twin.parent) != real(folder)
         if answered and waits and not self._overruled(digest, twin, folder):
-            while not (target := self._place(twin, version_of(twin), digest, wanted, move=True)):
-                pass
             self._planned[_folded(twin)] = False
-            twin = target
+            twin = self._relocate(twin, digest, wanted)
         if move and not self._dry_run:
             remove_original(source, version, twin)
             self._strike(source, digest())
         return twin
+
+    def _relocate(self, file: Path, digest: Callable[[], str], wanted: Path, answered: bool = False) -> Path:
+        while not (target := self._place(file, version_of(file), digest, wanted, True, answered)):
+            pass
+        return target
 
     def _stray(self, source: Path, digest: Callable[[], str]) -> Path | None:
         # A file that is sorted from within the tree is the earlier filing itself.
@@ -107,7 +118,13 @@ class Filer:
             self._history.record.strike(id, top, source.name)
 
     def _place(
-        self, source: Path, version: Version, digest: Callable[[], str], wanted: Path, move: bool
+        self,
+        source: Path,
+        version: Version,
+        digest: Callable[[], str],
+        wanted: Path,
+        move: bool,
+        answered: bool = False,
     ) -> Path | None:
         """Try the next variant of the wanted name. If it is taken, a racing sort may have left a twin."""
         number = self._numbers.get(wanted, 1)
@@ -118,13 +135,13 @@ class Filer:
             self._planned[_folded(target)] = True
         elif not taken:
             if self._history:
-                self._history.record.add(digest(), target, source.stat())
+                self._history.record.add(digest(), target, source.stat(), answered)
             taken = not transfer(source, version, target, move)
             if self._history and not taken:
                 self.placed = target
                 self._strike(source, digest())
-        self._numbers[wanted] = number + 1
         if taken:
+            self._numbers[wanted] = number + 1
             self._twins.add(target)
         return None if taken else target
 
@@ -133,13 +150,31 @@ class Filer:
         twins = Twins()
         for folder in self._folders:
             twins.folders[real(folder)] = folder
-            for path in _listing(folder):
-                if not disk.DRAFT.fullmatch(path.name):
-                    twins.add(path)
-                elif not self._dry_run:
-                    with disk.locked(folder), suppress(OSError):  # A live draft's writer has the lock.
-                        path.unlink()
+            for path in tidied(folder, self._dry_run) if self._listing else ():
+                twins.add(path)
         return twins
+
+
+def tidied(folder: Path, dry_run: bool = False) -> list[Path]:
+    """What the folder holds, once the drafts that a kill has left are gone."""
+    entries = []
+    with suppress(OSError):
+        for path in folder.iterdir():
+            if not disk.DRAFT.fullmatch(path.name):
+                entries.append(path)
+            elif not dry_run:
+                with disk.locked(folder), suppress(OSError):  # A live draft's writer has the lock.
+                    path.unlink()
+    return entries
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "Check that it is there, that its folders allow it, and that the disk has room."
+        raise DocumentError(f"cannot be filed in {folder} ({error.strerror}). {advice}") from error
 
 
 def _id(path: Path) -> str:
@@ -147,12 +182,6 @@ def _id(path: Path) -> str:
     with suppress(PermissionError):
         return digest_of(path)
     return ""
-
-
-def _listing(folder: Path) -> list[Path]:
-    with suppress(OSError):
-        return list(folder.iterdir())
-    return []
 
 
 def _folded(path: Path) -> str:

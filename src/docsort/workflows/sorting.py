@@ -12,6 +12,7 @@ from docsort.reading.files import find_files
 from docsort.results import Result, Status
 from docsort.sorter.jobs import failure
 from docsort.sorter.sorter import Sorter
+from docsort.store.memory import note_output
 from docsort.workflows.filing import Filer
 from docsort.workflows.history import History
 from docsort.workflows.transfer import real
@@ -59,6 +60,8 @@ def file_each(sorter: Sorter, files: list[Path], into: Path, move: bool, dry_run
     history = History(into, sorter.folder, types := _types(sorter))
     with closing(history.record):
         history.begin(files, dry_run)
+        if not dry_run:
+            note_output(sorter.folder, into)
         filer = Filer(into, types, move, dry_run, history)
         for file, result in zip(files, sorter.classify_many(files), strict=True):
             try:

@@ -15,10 +15,10 @@ from docsort.errors import DocumentError, UsageError
 from docsort.names import folder_name, numbered
 from docsort.reading import limits
 from docsort.reading.files import open_file
-from docsort.reading.thumbnail import HEIGHT, WIDTH, thumbnail
+from docsort.reading.thumbnail import HEIGHT, WIDTH
 from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
-from docsort.sorter.sources import Input, as_input
+from docsort.sorter.sources import as_input
 from docsort.workflows.discovery.found import Group, Member
 from docsort.workflows.trials import Progress
 
@@ -39,7 +39,7 @@ def write_sheets(
     if loners := tuple(group.members[0] for group in groups if group.loner):
         sheets[LONERS] = loners
     files = [as_input(member.paths[0]) for members in sheets.values() for member in _shown(members)]
-    pictures = pool.map(_thumbnail, ocr, files, seconds=limits.MAX_SECONDS)
+    pictures = pool.map(work.thumbnail_of, ocr, files, seconds=limits.MAX_SECONDS)
     written = {}
     for done, (name, members) in enumerate(sheets.items(), start=1):
         shown = _shown(members)
@@ -62,11 +62,6 @@ def _shown(members: Sequence[Member]) -> Sequence[Member]:
     if len(members) <= COLUMNS * ROWS:
         return members
     return [*members[:COLUMNS], *members[-COLUMNS * (ROWS - 1) :]]
-
-
-def _thumbnail(ocr: str, item: Input) -> bytes | None:
-    with work.opened(item, ocr) as document:
-        return thumbnail(document)
 
 
 def _draw(name: str, total: int, cells: Sequence[tuple[Member, bytes | DocumentError | None]]) -> bytes:

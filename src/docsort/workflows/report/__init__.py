@@ -10,7 +10,7 @@ from docsort.ocr import engine
 from docsort.reading import limits
 from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
-from docsort.sorter.sources import Input, as_input
+from docsort.sorter.sources import as_input
 from docsort.workflows.evaluation import Evaluation
 from docsort.workflows.report import figures
 from docsort.workflows.scores import headline, served_best
@@ -26,7 +26,7 @@ def render(
     )
     with closing(Pool(jobs)) as pool:
         state = engine.canonical(ocr or engine.DEFAULT)
-        pictures = list(pool.map(_thumbnail, state, map(as_input, files), seconds=limits.MAX_SECONDS))
+        pictures = list(pool.map(work.thumbnail_of, state, map(as_input, files), seconds=limits.MAX_SECONDS))
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, ""),
         autoescape=True,
@@ -51,10 +51,3 @@ def render(
             if isinstance(picture, bytes)
         },
     )
-
-
-def _thumbnail(ocr: str, item: Input) -> bytes | None:
-    from docsort.reading.thumbnail import thumbnail
-
-    with work.opened(item, ocr) as document:
-        return thumbnail(document)

@@ -1,0 +1,124 @@
+"""Documents that wait for a person. Each is read once, and then decided again after every change."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from docsort.errors import DocumentError, GoneError
+from docsort.features.pages import load
+from docsort.reading import limits, viewing
+from docsort.reading.page import Page
+from docsort.reading.thumbnail import thumbnail
+from docsort.results import Explanation
+from docsort.sorter import jobs as work
+from docsort.sorter.learning import keep
+from docsort.sorter.pool import Pool, Rank
+from docsort.sorter.snapshots import Snapshots
+from docsort.sorter.sources import Input
+from docsort.store import Change, Store, Study
+
+if TYPE_CHECKING:
+    from docsort.methods.grouping import Proposal
+
+State = TypeVar("State")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+class Studies:
+    """Threads may share it."""
+
+    def __init__(
+        self,
+        store: Store,
+        pool: Pool,
+        snapshots: Snapshots,
+        recipe: Callable[[], work.Recipe],
+        settings: Callable[[], dict[str, str]],
+    ) -> None:
+        self._store, self._pool, self._snapshots = store, pool, snapshots
+        self._recipe, self._settings = recipe, settings
+
+    def model(self) -> work.Snapshot:
+        return self._snapshots.current(self._pool.jobs)
+
+    def warm(self) -> None:
+        work.warm(self._pool, self.model().ocr, self._pool.jobs)
+
+    def read(self, items: Iterable[Input], rank: Rank) -> Iterator[Study | DocumentError]:
+        return self._pool.map(_read, self._recipe(), items, seconds=limits.MAX_SECONDS, rank=rank)
+
+    def decide(
+        self, model: work.Snapshot, cases: Iterable[tuple[Input, Study]], rank: Rank, grounds: bool = False
+    ) -> Iterator[Explanation]:
+        requests = ((item, study, grounds) for item, study in cases)
+        for found in self._pool.map(_decide, model, requests, seconds=limits.MAX_SECONDS, rank=rank):
+            yield Explanation(work.failure(found)) if isinstance(found, DocumentError) else found
+
+    def teach(self, type: str, item: Input, study: Study) -> Change:
+        read = work.Extracted(study.id, study.features)
+        return keep(self._store, self._settings(), study.extractor, type, item, read)
+
+    def page(self, item: Input, number: int) -> bytes:
+        return self._awaited(_page, self._recipe().ocr, (item, number))
+
+    def thumbnail(self, item: Input) -> bytes | None:
+        return self._awaited(work.thumbnail_of, self._recipe().ocr, item)
+
+    def group(self, features: Sequence[bytes], taken: Sequence[str]) -> list[Proposal]:
+        return self._awaited(_group, None, (features, taken))
+
+    def _awaited(self, function: Callable[[State, Item], Answer], state: State, item: Item) -> Answer:
+        [found] = self._pool.map(function, state, [item], seconds=limits.MAX_SECONDS, rank=Rank.AWAITED)
+        if isinstance(found, DocumentError):
+            raise found
+        return found
+
+
+def marks(study: Study, found: Explanation) -> list[viewing.Mark]:
+    return [
+        mark
+        for page, places in json.loads(study.outlines).items()
+        for mark in viewing.marks([line for line in found.lines if line.page == int(page)], places)
+    ]
+
+
+def _read(recipe: work.Recipe, item: Input) -> Study:
+    id, seen = work.content_id(item), dict[int, Page]()
+
+    def noted(pages: Iterable[Page]) -> Iterator[Page]:
+        for page in pages:
+            if page.layout:
+                seen[page.number] = page
+                yield page
+
+    with work.opened(item, recipe.ocr) as document:
+        features = work.features_of(noted(document), recipe.method)
+        read = {page.number: len(page.read(len(page.costs))) for page in load(features)}
+        outlines = json.dumps({number: viewing.outlines(seen[number], read[number]) for number in read})
+        return Study(id, recipe.extractor, len(document), features, outlines, thumbnail(seen.values()) or b"")
+
+
+def _decide(snapshot: work.Snapshot, request: tuple[Input, Study, bool]) -> Explanation:
+    item, study, grounds = request
+    if snapshot.referee or study.extractor != snapshot.extractor:  # Rules look at the document itself.
+        return work.answer(snapshot, item, grounds)
+    model, pages = snapshot.model, load(study.features)
+    found = model.explain(pages) if grounds else Explanation(model.decide(pages).result)
+    return work.completed(found, snapshot, study.pages, study.id)
+
+
+def _page(ocr: str, request: tuple[Input, int]) -> bytes:
+    item, number = request
+    with work.opened(item, ocr) as document:
+        if not 1 <= number <= len(document):
+            raise GoneError(f"There is no page {number}. The last is {len(document)}.")
+        return viewing.photograph(document.page(number))
+
+
+def _group(_: None, request: tuple[Sequence[bytes], Sequence[str]]) -> list[Proposal]:
+    from docsort.methods.grouping import propose
+
+    return propose(*request)
