@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from docsort.cli import auditing, classifying, demo, discovering, evaluating, listing, rules, teaching
+from docsort.cli import (
+    auditing,
+    classifying,
+    demo,
+    discovering,
+    evaluating,
+    listing,
+    rules,
+    serving,
+    teaching,
+)
 from docsort.cli.output import say
 from docsort.errors import DocsortError
 
@@ -30,6 +40,7 @@ for command in (
     discovering.discover,
     auditing.audit,
     evaluating.evaluate,
+    serving.serve,
 ):
     app.command()(command)
 app.add_typer(rules.app, name="rules")
