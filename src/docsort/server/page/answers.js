@@ -19,10 +19,7 @@ function inTurn(task) {
 watch((changed) => {
   const count = status.cleared - (clearedBefore ?? status.cleared);
   if (count > 0 && changed("cleared")) {
-    notify(
-      `${number(count)} more ${count === 1 ? "was" : "were"} filed, with what docsort learned.`,
-      "cleared",
-    );
+    notify(`${number(count)} more ${count === 1 ? "was" : "were"} filed.`, "cleared");
   }
 });
 
@@ -34,9 +31,13 @@ export class History {
     this.button = undoButton;
   }
 
+  get canUndo() {
+    return this.#steps.length > 0;
+  }
+
   #keep(steps) {
     this.#steps = steps.slice(-LEVELS);
-    this.button.setAttribute("aria-disabled", !steps.length);
+    this.button.setAttribute("aria-disabled", !this.canUndo);
   }
 
   /** `revert` resolves to the reviews that wait again. */

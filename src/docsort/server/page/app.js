@@ -6,7 +6,7 @@ import { isTyping } from "./chooser.js";
 import { dialogIsOpen } from "./dialogs.js";
 import { $, fill, h, number, redraw } from "./dom.js";
 import { groups } from "./groups.js";
-import { complain } from "./notices.js";
+import { complain, dismiss } from "./notices.js";
 import { overview } from "./overview.js";
 import { queue } from "./queue.js";
 import { keepPolling, status, types, waiting, watch } from "./status.js";
@@ -32,6 +32,7 @@ function route() {
   }
   if (view !== VIEWS.get(name)) {
     view?.leave?.();
+    dismiss("done");
     view = VIEWS.get(name);
     for (const other of VIEWS.keys()) {
       $(other).hidden = other !== name;
@@ -62,7 +63,7 @@ addEventListener("keydown", (event) => {
   // A held Enter would press the next button or submit the next form that gets the focus.
   if (event.key === "Enter" && event.repeat) return event.preventDefault();
   if (dialogIsOpen()) return;
-  const isText = view === queue ? isTyping() : event.target.matches("input");
+  const isText = view === queue ? isTyping() : event.target.matches("[list]");
   if (event.key !== "?" || isText) return view?.key?.(event);
   event.preventDefault();
   $("help").showModal();

@@ -44,7 +44,7 @@ export async function askFor(label, input, question) {
 /** Shows the first page of each {url, name, label}, side by side. */
 export function enlarge(...documents) {
   const figures = documents.map(({ url, name, label }) => {
-    const frame = h("div.frame", { tabIndex: 0, role: "group", "aria-label": name }, h("p", {}, "Loading…"));
+    const frame = h("div.frame", { tabIndex: 0, role: "group", ariaLabel: name }, h("p", {}, "Loading…"));
     picture(`${url}/pages/1`, `First page of ${name}`).then(
       (image) => fill(frame, image),
       (error) => fill(frame, h("p", {}, error.message)),
@@ -52,6 +52,7 @@ export function enlarge(...documents) {
     return h("figure", {}, h("figcaption", {}, label, named(name)), frame);
   });
   const close = button(["Close", h("kbd", {}, "Esc")], () => dialog.close(), "quiet");
+  close.autofocus = true;
   const dialog = h("dialog.enlarged", { "aria-label": "Enlarged page" }, figures, close);
   dialog.onclick = (event) => event.target === dialog && dialog.close();
   return open(dialog);

@@ -21,7 +21,7 @@ async function filesIn(entry) {
 function deliver(files, receive) {
   const path = (file) => (file.webkitRelativePath || file.name).split("/");
   const wanted = files.filter((file) => !path(file).some((part) => LITTER.test(part)));
-  if (wanted.length) receive(wanted);
+  if (wanted.length) receive(wanted.sort((one, other) => one.name.localeCompare(other.name)));
   else notify("There are no documents in that.");
 }
 

@@ -14,6 +14,11 @@ const addExamples = (type) => pickFiles((files) => teaching.teach(type, files));
 
 function heading({ type, examples, rules }, canMerge) {
   const facts = counted(examples, "example") + (rules ? ", and rules" : "");
+  const changes = [
+    button("Rename", () => teaching.rename(type)),
+    canMerge && button("Merge", () => teaching.merge(type)),
+    button("Forget", () => teaching.forgetType(type)),
+  ];
   return [
     h(
       "div.title",
@@ -21,12 +26,12 @@ function heading({ type, examples, rules }, canMerge) {
       h("h2", {}, named(type)),
       h("p.muted", {}, `${facts}. Drop files here to teach more.`),
     ),
-    button("Add examples", () => addExamples(type)),
-    examples > 0 && [
-      button("Rename", () => teaching.rename(type)),
-      canMerge && button("Merge", () => teaching.merge(type)),
-      button("Forget", () => teaching.forgetType(type)),
-    ],
+    h(
+      "div.row",
+      {},
+      button("Add examples", () => addExamples(type)),
+      examples > 0 && changes,
+    ),
   ];
 }
 

@@ -81,7 +81,8 @@ async function undo() {
 }
 
 function ending() {
-  if (!isLoaded || status.unread) return emptyState("Looking for groups…", "This takes a moment.");
+  if (!isLoaded || status.unread)
+    return emptyState("Looking for groups…", "They appear once every document is read.");
   const next = waiting() ? link("Go to the queue", "#/queue", "primary") : link("Add documents", "#/add");
   if (!status.types) return emptyState("No groups yet", "Documents that look alike will gather here.", next);
   const where = ["Each type has its own folder in ", h("code", {}, status.into)];
@@ -99,7 +100,7 @@ function render() {
   const { unread, types, into } = status;
   $("reading").hidden = !unread;
   fill($("reading-text"), `Reading ${counted(unread, "more document")}`);
-  $("regroup").hidden = !isStale && !unread;
+  fill($("regroup"), cards.size ? "Update the groups" : "Show groups so far").hidden = !isStale && !unread;
   const state = [cards.size > 0, isLoaded, unread > 0, types, into, waiting() > 0];
   redraw($("groups-empty"), state, () => !cards.size && ending());
   redraw($("loners"), loners, () => loners.length > 0 && lonersCard());
@@ -114,7 +115,8 @@ export const groups = {
     fill(list);
     [isLoaded, isStale, loners] = [false, false, []];
     render();
-    load();
+    // Groups of half a pile would be fragments, so those are shown only on request.
+    if (!status.unread) load();
   },
   update(changed) {
     // Grouping takes seconds, so it waits until the server has caught up.
@@ -122,7 +124,7 @@ export const groups = {
     render();
   },
   key(event) {
-    const isEdited = event.target.matches("input") && event.target.value !== event.target.defaultValue;
+    const isEdited = event.target.matches("[list]") && event.target.value !== event.target.defaultValue;
     if (!isUndoKey(event) || isEdited) return;
     event.preventDefault();
     if (!event.repeat) undo();

@@ -52,7 +52,7 @@ function draw({ days, automation, audit, failures }) {
         "section.card",
         {},
         h("h2", {}, "Folders"),
-        h("ul.lines", {}, folder("Sorted documents", status.into), folder("Hot folder", status.watch)),
+        h("ul.lines", {}, folder("Sorted into", status.into), folder("Hot folder", status.watch)),
       ),
       h(
         "section.card",

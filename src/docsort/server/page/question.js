@@ -20,17 +20,18 @@ function wording(card) {
     return ["Spot check", title, "Picked at random, to measure how often docsort is wrong."];
   }
   if (isNew(card.detail)) return ["New to docsort", "What is this type called?", reason];
+  if (result?.status === "accepted") return ["To confirm", "Which type is this?", reason];
   return ["Not sure", "Which type is this?", reason];
 }
 
-function words(label, look, list = []) {
+function words(label, look, list) {
   const chips = list.map((word) => h(`bdi.chip.${look}`, {}, word));
   return list.length > 0 && h("p", { title: list.join(", ") }, h("span.muted", {}, label), chips);
 }
 
 export function describe(card) {
   const [kind, title, reason] = card ? wording(card) : ["", "Loading…", ""];
-  const { found, missing } = card?.detail ?? {};
+  const { found = [], missing = [], result } = card?.detail ?? {};
   fill($("document"), card && named(card.name));
   $("original").href = card ? `${card.url}/file` : "";
   $("original").hidden = !card;
@@ -39,16 +40,18 @@ export function describe(card) {
     h("h2", {}, title),
     h("p.reason", { title: reason ?? "" }, reason),
   ]);
-  fill($("words"), words("Found", "found", found), words("Missing", "missing", missing));
+  const owner = found.length + missing.length > 0 && result?.best ? named(result.best) : null;
+  fill($("words"), owner, words("Words found", "found", found), words("Missing", "missing", missing));
 }
 
-export function describeEmpty(skipped, showSkipped) {
+export function describeEmpty(skipped, showSkipped, undo) {
   const others = waiting() - skipped;
-  redraw($("queue-empty"), [skipped, others, status.arriving, status.into], () => {
-    const add = link("Add documents", "#/add");
+  redraw($("queue-empty"), [skipped, others > 0, status.arriving, status.into, Boolean(undo)], () => {
+    const back = undo && button([h("kbd", { "aria-hidden": true }, "←"), "Undo"], undo);
+    const add = [back, link("Add documents", "#/add")];
     if (skipped) {
       const again = button("Show them again", showSkipped, "primary");
-      return emptyState("That is all, for now", `You skipped ${counted(skipped, "document")}.`, again);
+      return emptyState("That is all, for now", `You skipped ${counted(skipped, "document")}.`, back, again);
     }
     if (others > 0) return emptyState("Nothing for you right now", "Somebody else has the rest open.", add);
     if (status.arriving)

@@ -6,7 +6,7 @@ import * as chooser from "./chooser.js";
 import { Deck } from "./deck.js";
 import { $, counted, fill, named, number } from "./dom.js";
 import { handleKey } from "./keys.js";
-import { notify } from "./notices.js";
+import { dismiss, notify } from "./notices.js";
 import { canBeFiled, describe, describeEmpty } from "./question.js";
 import { waiting } from "./status.js";
 import * as viewer from "./viewer.js";
@@ -20,6 +20,7 @@ const deck = new Deck(render, chooser.hasBegun);
 let shown = {};
 let steady = false;
 let undoing = 0;
+let refused;
 let timer;
 
 const isReady = () => steady && !undoing;
@@ -48,7 +49,7 @@ function render() {
   $("queue-empty").hidden = !isEmpty;
   $("skipped").hidden = !skipped;
   fill($("skipped"), `${number(skipped)} skipped`).title = `Come back to ${counted(skipped, "document")}`;
-  if (isEmpty) describeEmpty(skipped, showSkipped);
+  if (isEmpty) describeEmpty(skipped, showSkipped, history.canUndo && undo);
   if (returning) chooser.focus();
 
   const isSame = card === shown.card;
@@ -79,14 +80,17 @@ function advance() {
 async function answer(type) {
   if (!isReady()) return;
   const card = advance();
+  if (card === refused) dismiss("failure");
   deck.answering.add(card.id);
   deck.sync();
   try {
-    await history.answer([card], type);
+    // Not the card itself, whose pictures the history would keep alive.
+    await history.answer([{ id: card.id, name: card.name }], type);
   } catch (error) {
     if (isGone(error)) notify(["Somebody else dealt with ", named(card.name), " first."]);
     else {
       notify([named(card.name), ` was not filed. ${error.message}`], "failure");
+      refused = card;
       deck.putBack(card, chooser.hasBegun() ? 1 : 0);
     }
   }

@@ -8,7 +8,7 @@ const AT_ONCE = 3; // Keeps the workers busy, and leaves the browser connections
 
 function upload(path, file, fields) {
   if (file.size > status.max_upload) {
-    throw new Error(`It is over the limit of ${number(Math.floor(status.max_upload / 2 ** 20))} MB.`);
+    throw new Error(`It is over the limit of ${number(status.max_upload / 1e6)} MB.`);
   }
   const form = new FormData();
   for (const [key, value] of Object.entries(fields)) form.append(key, value);
@@ -28,7 +28,7 @@ export async function uploadAll(files, place, { title, path, fields = {}, outcom
   const summary = h("p", { role: "status" });
   const lines = h("ul.lines");
   const stop = button("Stop", () => left.splice(0), "quiet");
-  const report = h("section.card.report", {}, h("div.row", {}, h("h3", {}, title), count, stop));
+  const report = h("section.card.report", {}, h("div.row", {}, h("h2", {}, title), count, stop));
   report.append(progress, summary, lines);
   place.querySelectorAll(".finished").forEach((old) => old.querySelector(".refused") || old.remove());
   place.prepend(report);
@@ -43,7 +43,7 @@ export async function uploadAll(files, place, { title, path, fields = {}, outcom
       } catch (error) {
         const cause = error.message.replace(`${file.name}: `, "");
         lines.append(h("li.refused", {}, named(file.name), h("span", {}, cause)));
-        note("refused");
+        if (!each) note("refused");
       }
       progress.value += 1;
       fill(count, `${number(progress.value)} of ${counted(files.length, "file")}`);
@@ -53,6 +53,7 @@ export async function uploadAll(files, place, { title, path, fields = {}, outcom
   await protect(Promise.all(Array.from({ length: AT_ONCE }, work)));
   await poll();
   progress.remove();
+  count.append(", done");
   report.classList.add("finished");
   fill(stop, "Close").onclick = () => report.remove();
 }

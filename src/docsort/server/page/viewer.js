@@ -50,12 +50,12 @@ function place(sheet, image) {
 }
 
 export function show(next) {
-  if (next !== card) {
+  const count = next?.page ? Math.max(1, next.detail?.pages ?? 1) : 0;
+  if (next !== card || count !== sheets.querySelectorAll(".sheet").length) {
     card = next;
     zoom = null;
     nearby.disconnect();
     [...loading.keys()].forEach(unload);
-    const count = card?.page ? Math.max(1, card.detail?.pages ?? 1) : 0;
     fill(
       sheets,
       Array.from({ length: count }, (_, index) => h("div.sheet", { "data-page": index + 1 })),
