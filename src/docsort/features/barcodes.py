@@ -45,14 +45,19 @@ class Code:
 
 def barcodes(raster: Raster, area: Region) -> list[Code]:
     """On the page as it is, and in the area straightened and smoothed, which mends ragged thermal print."""
+    size = max(1, round(area.width)), max(1, round(area.height))
+    smooth = smoothed(raster.cut(area, *size))
+    return [*read_codes(raster.reduced(1)[0], raster.whole), *read_codes(smooth, area)]
+
+
+def smoothed(pixels: Pixels) -> Pixels:
     import cv2
 
-    size = max(1, round(area.width)), max(1, round(area.height))
-    smooth = np.asarray(cv2.GaussianBlur(raster.cut(area, *size), (0, 0), SMOOTHING), np.uint8)
-    return [*_read(raster.reduced(1)[0], raster.whole), *_read(smooth, area)]
+    return np.asarray(cv2.GaussianBlur(pixels, (0, 0), SMOOTHING), np.uint8)
 
 
-def _read(pixels: Pixels, area: Region) -> Iterator[Code]:
+def read_codes(pixels: Pixels, area: Region) -> Iterator[Code]:
+    """In a picture of this area."""
     import zxingcpp
 
     for found in zxingcpp.read_barcodes(pixels, text_mode=zxingcpp.TextMode.Plain):
