@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from docsort.workflows.discovery import discover
     from docsort.workflows.evaluation import compare, evaluate
     from docsort.workflows.sorting import sort_files
+    from docsort.workflows.splitting import split_files
 
 __all__ = [
     "DocsortError",
@@ -22,6 +23,7 @@ __all__ = [
     "discover",
     "evaluate",
     "sort_files",
+    "split_files",
 ]
 
 # These bring in NumPy, which `docsort --help` should not wait for.
@@ -31,6 +33,7 @@ _HOMES = {
     "discover": "workflows.discovery",
     "evaluate": "workflows.evaluation",
     "sort_files": "workflows.sorting",
+    "split_files": "workflows.splitting",
 }
 
 

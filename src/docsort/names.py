@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from docsort.errors import UsageError
 
@@ -69,6 +69,12 @@ def numbered(name: str, number: int) -> str:
     """scan.pdf, scan (2).pdf, scan (3).pdf and so on."""
     stem, extension = _split(name)
     return name if number == 1 else f"{_fit(stem, extension)} ({number}){extension}"
+
+
+def part_stem(name: str, pages: Sequence[int]) -> str:
+    """scan_0003-0004, for pages 3 to 4 of scan.pdf."""
+    mark = "_" + "-".join(f"{page:04}" for page in sorted({pages[0], pages[-1]}))
+    return _fit(_split(name)[0], f"{mark}.pdf") + mark
 
 
 def family(name: str) -> str:

@@ -1,7 +1,9 @@
 """What docsort says about a document, and about a model's examples."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Literal, Self
 
 
 class Status(StrEnum):
@@ -33,6 +35,44 @@ class Result:
     candidates: tuple[Candidate, ...] = ()
     reason: str
     pages: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part(Result):
+    """One document of a batch. `doubts` are the pages before which a cut may be wrong or missing."""
+
+    page_numbers: tuple[int, ...]
+    doubts: tuple[int, ...] = ()
+    destination: str | None = None
+
+
+@dataclass(frozen=True)
+class Dropped:
+    page: int
+    kind: Literal["blank", "separator"]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Each page is in one of the documents, or is dropped. An unreadable file has one, with the error."""
+
+    path: str | None
+    documents: tuple[Part, ...]
+    dropped: tuple[Dropped, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cutting:
+    """How a batch is to be cut."""
+
+    drop_blank: bool = False
+    separators: tuple[str, ...] = ()  # Beside PATCHT.
+    only_separators: bool = False
+
+    @classmethod
+    def of(cls, drop_blank: bool, separators: str | Iterable[str], only_separators: bool) -> Self:
+        values = {separators} if isinstance(separators, str) else set(separators)
+        return cls(drop_blank, tuple(sorted(values)), only_separators)
 
 
 @dataclass(frozen=True)

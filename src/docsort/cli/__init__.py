@@ -16,6 +16,7 @@ from docsort.cli import (
     listing,
     rules,
     serving,
+    splitting,
     teaching,
 )
 from docsort.cli.output import say
@@ -33,6 +34,7 @@ for command in (
     teaching.learn,
     classifying.classify,
     classifying.sort,
+    splitting.split,
     classifying.explain,
     listing.types,
     teaching.forget,

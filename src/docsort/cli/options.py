@@ -30,6 +30,14 @@ Ocr = Annotated[
     str | None,
     typer.Option("--ocr", metavar="ENGINE", help="ppocr (the default), ppocr:FOLDER, or tesseract:deu+eng."),
 ]
+DropBlank = Annotated[bool, typer.Option("--drop-blank", help="Leave blank pages out of the documents.")]
+Separators = Annotated[
+    list[str] | None,
+    typer.Option("--separator", metavar="VALUE", help="A separator sheet's barcode, beside PATCHT."),
+]
+OnlySeparators = Annotated[
+    bool, typer.Option("--only-separators", help="Cut at separator sheets, and nowhere else.")
+]
 
 
 def existing_sorter(model: Path, jobs: int | None = None) -> Sorter:

@@ -10,6 +10,7 @@ import typer
 from docsort.cli import options
 from docsort.cli.output import say
 from docsort.errors import UsageError
+from docsort.results import Cutting
 
 
 def serve(
@@ -32,6 +33,12 @@ def serve(
         typer.Option(min=0, metavar="SECONDS", help="The longest pause that a scanner makes in a file."),
     ] = 15,
     max_upload: Annotated[int, typer.Option(min=1, max=1000, metavar="MB", help="For one file.")] = 100,
+    split: Annotated[
+        bool, typer.Option("--split", help="Cut the hot folder's files into documents.")
+    ] = False,
+    drop_blank: options.DropBlank = False,
+    separator: options.Separators = None,
+    only_separators: options.OnlySeparators = False,
     model: options.Model = options.DEFAULT_MODEL,
     jobs: options.Jobs = None,
 ) -> None:
@@ -45,18 +52,20 @@ def serve(
     from docsort.sorter.sorter import Sorter
     from docsort.workflows.mailroom import Mailroom
 
-    token = os.environ.pop(
-        "DOCSORT_TOKEN", ""
-    ).strip()  # Workers open strangers' files, and need not have it.
+    # Workers open strangers' files, and need not have it.
+    token = os.environ.pop("DOCSORT_TOKEN", "").strip()
     if watch and not into:
         raise UsageError("--watch needs --into, the folder that documents are moved to.")
+    cutting = Cutting.of(drop_blank, separator or (), only_separators)
+    if (split and not watch) or (cutting != Cutting() and not split):
+        raise UsageError("Options for cutting apply to a hot folder. Add --watch and --split.")
     if allow_host and not token:
         raise UsageError("Under another name, others could read your documents. Set DOCSORT_TOKEN first.")
     logging.basicConfig(handlers=[_Messages()], format="%(message)s")
     logging.getLogger("docsort").setLevel(logging.INFO)
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It quotes bytes of a bad upload.
     with running.listen(host, port, bool(token)) as listener, Sorter(model, jobs=jobs) as sorter:
-        room = Mailroom(sorter, into, watch, settle)
+        room = Mailroom(sorter, into, watch, settle, cutting if split else None)
         app = create_app(room, Access(token, [host, *(allow_host or ())]), max_upload * 10**6)
         if not room.catalogue.types():
             say(f"The model in {sorter.folder} knows no types yet. The page helps you to teach it.")

@@ -1,8 +1,9 @@
 """A file as lazy pages. Its content says what it is, never its name."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from copy import copy
 from functools import partial
 from typing import BinaryIO
 
@@ -30,6 +31,24 @@ class Document:
     def page(self, number: int) -> Page:
         """Counted from 1. Keep it: a file of one image can be decoded only once."""
         return Page(number, partial(self._decoder.decode, number - 1), self._engine)
+
+    def part(self, numbers: Sequence[int], *read: Page) -> "Document":
+        """Some pages as a document of their own. Those that are `read` already are not decoded again."""
+        return _Part(self, numbers, {page.number: page for page in read})
+
+
+class _Part(Document):
+    def __init__(self, whole: Document, numbers: Sequence[int], read: dict[int, Page]) -> None:
+        self._whole, self._numbers, self._read = whole, numbers, read
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def page(self, number: int) -> Page:
+        within = self._numbers[number - 1]
+        page = copy(self._read.get(within) or self._whole.page(within))
+        page.number = number
+        return page
 
 
 @contextmanager

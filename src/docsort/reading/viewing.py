@@ -25,10 +25,12 @@ class Mark:
     points: tuple[tuple[float, float], ...]
 
 
-def photograph(page: Page) -> bytes:
+def photograph(page: Page, most_pixels: int = PIXELS) -> bytes:
     """A JPEG, upright and trimmed."""
     frame = _frame(page)
-    scale = min(1, (PIXELS / (frame.width * frame.height)) ** 0.5, LONGEST / max(frame.width, frame.height))
+    scale = min(
+        1, (most_pixels / frame.width / frame.height) ** 0.5, LONGEST / max(frame.width, frame.height)
+    )
     pixels = page.raster.cut(frame, max(1, round(frame.width * scale)), max(1, round(frame.height * scale)))
     Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=80)
     return file.getvalue()

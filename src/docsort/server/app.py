@@ -13,7 +13,7 @@ from fastapi.responses import JSONResponse, Response
 from fastapi.security import HTTPBearer
 
 from docsort.errors import ConflictError, DocsortError, DocumentError, GoneError, UsageError
-from docsort.server import documents, monitoring, reviews, site, types
+from docsort.server import batches, documents, monitoring, reviews, site, types
 from docsort.server.access import Access, Guard
 from docsort.server.limits import Limits
 from docsort.server.schemas import Problem
@@ -66,7 +66,7 @@ def create_app(room: Mailroom, access: Access, max_upload: int) -> FastAPI:
     problems: dict[int | str, dict[str, Any]] = {
         status: {"model": Problem, "description": text} for status, text in _PROBLEMS.items()
     }
-    for part in (documents, types, reviews, monitoring):
+    for part in (documents, batches, types, reviews, monitoring):
         app.include_router(part.router, dependencies=documented, responses=problems)
     app.include_router(monitoring.public)
     site.serve(app)

@@ -33,7 +33,7 @@ class Taught:
 @router.post("/classify")
 async def classify(file: UploadFile, room: Room, request: Request) -> Result:
     """Say what a document is. Nothing is kept."""
-    return await _off_the_loop(request, file, lambda item: _classified(item, room, request))
+    return await off_the_loop(request, file, lambda item: _classified(item, room, request))
 
 
 @router.post("/documents")
@@ -46,14 +46,14 @@ async def sort(file: UploadFile, room: Room, request: Request) -> Filed:
             path = room.receive(item.path or "", content, result)
         return Filed(**vars(result), destination=path.relative_to(room.into).as_posix())
 
-    return await _off_the_loop(request, file, work)
+    return await off_the_loop(request, file, work)
 
 
 @router.post("/examples")
 async def teach(file: UploadFile, type: Annotated[str, Form()], room: Room, request: Request) -> Taught:
     """Teach or correct: a document that is known under another type moves to this one."""
     name = type_name(type)
-    [learned] = await _off_the_loop(request, file, lambda item: [*room.sorter.learn_many([(name, item)])])
+    [learned] = await off_the_loop(request, file, lambda item: [*room.sorter.learn_many([(name, item)])])
     if not learned.change:
         raise HTTPException(422, learned.error)
     room.nudge()
@@ -68,7 +68,7 @@ def _classified(item: Input, room: Room, request: Request) -> Result:
     return result
 
 
-async def _off_the_loop(request: Request, file: UploadFile, work: Callable[[Input], Answer]) -> Answer:
+async def off_the_loop(request: Request, file: UploadFile, work: Callable[[Input], Answer]) -> Answer:
     """Only so many uploads as the workers can use are in memory. The rest wait in their temporary files."""
     name = PureWindowsPath(file.filename or "").name or "upload"  # It knows both kinds of slash.
     return await to_thread.run_sync(

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from docsort.server.schemas import refusal
 
-UPLOADS = {"/api/classify", "/api/documents", "/api/examples"}
+UPLOADS = {"/api/classify", "/api/documents", "/api/examples", "/api/split", "/api/batches"}
 UPLOADS_A_WORKER = 16  # The last in line then waits a second or two.
 OTHERS = 200
 STALL_SECONDS = 30  # A client that sends nothing for so long gives up its place.

@@ -39,6 +39,7 @@ class Standing:
     review: int
     unknown: int
     checks: int
+    cuts: int
     failed: int
     arriving: int
     unread: int
@@ -94,6 +95,7 @@ def status(room: Room, request: Request) -> Standing:
         review=kinds[Kind.REVIEW],
         unknown=kinds[Kind.UNKNOWN],
         checks=kinds[Kind.CHECK],
+        cuts=len(room.strips.waiting),
         failed=len(room.failures),
         arriving=len(room.hot or ()),
         unread=len(room.clerk.unread()),
@@ -109,10 +111,7 @@ def status(room: Room, request: Request) -> Standing:
 
 @router.get("/api/overview")
 def get_overview(room: Room) -> Overview:
-    days, report = (
-        overview.recent_days(room.into, room.queue.items(State.WAITING)),
-        room.sorter.audit.report(),
-    )
+    days, report = overview.recent_days(room.into, room.queue.versions()), room.sorter.audit.report()
     figures = {name: value for name, value in vars(report).items() if name in Audit.__annotations__}
     audit = Audit(**figures, tightened=report.tightening is not None)
     return Overview(days, overview.automation(days), audit, overview.newest_failures(room.failures))
@@ -146,6 +145,7 @@ class Metrics(Collector):
         queue = GaugeMetricFamily("docsort_waiting", "Documents that wait for a person.", labels=["kind"])
         for kind in Kind:
             queue.add_metric([kind], waiting[kind])
+        queue.add_metric(["cut"], len(room.strips.waiting))
         yield queue
         yield GaugeMetricFamily("docsort_hot_folder_files", "Files in the hot folder.", len(room.hot or ()))
         yield GaugeMetricFamily("docsort_problems", "Things that keep failing.", len(room.chores.problems))

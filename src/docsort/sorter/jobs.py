@@ -152,17 +152,21 @@ def _explain(snapshot: Snapshot, request: tuple[Input, bool]) -> Explanation:
 
 
 def answer(snapshot: Snapshot, item: Input, grounds: bool) -> Explanation:
-    model, referee = snapshot.model, snapshot.referee
     with opened(item, snapshot.ocr) as document:
-        subject = referee.subject(document) if referee else None
-        opinion, found = Opinion(BLANK, {None: 1.0}), Explanation(BLANK)
-        if pages := unless_blank(page_features(subject.pages() if subject else document)):
-            pages, again = tee(pages)
-            opinion = model.decide(pages)
-            found = model.explain(again) if grounds else Explanation(opinion.result)
-        if referee and subject:
-            found = referee.joined(subject, opinion, found if grounds else None)
-        return completed(found, snapshot, len(document), content_id(item) if snapshot.taught else "")
+        return answer_on(snapshot, document, content_id(item) if snapshot.taught else "", grounds)
+
+
+def answer_on(snapshot: Snapshot, document: Document, id: str, grounds: bool) -> Explanation:
+    model, referee = snapshot.model, snapshot.referee
+    subject = referee.subject(document) if referee else None
+    opinion, found = Opinion(BLANK, {None: 1.0}), Explanation(BLANK)
+    if pages := unless_blank(page_features(subject.pages() if subject else document)):
+        pages, again = tee(pages)
+        opinion = model.decide(pages)
+        found = model.explain(again) if grounds else Explanation(opinion.result)
+    if referee and subject:
+        found = referee.joined(subject, opinion, found if grounds else None)
+    return completed(found, snapshot, len(document), id)
 
 
 def _tightened(result: Result, least: float) -> Result:

@@ -33,7 +33,8 @@ class Rank(IntEnum):
 
     AWAITED = 0  # By a person.
     USUAL = 1
-    SPARE = 2
+    BULK = 2  # A batch's pages, behind which single documents should not wait.
+    SPARE = 3
 
 
 class Pool:

@@ -32,6 +32,10 @@ class Snapshots:
             self._rules.refresh()
             return self._rules.types
 
+    def features(self, id: str, extractor: str) -> bytes | None:
+        """Of an example of the latest snapshot."""
+        return self._features.get(extractor, {}).get(id)
+
     def after(self, snapshot: work.Snapshot) -> work.Snapshot:
         """As `current`, in the middle of a batch, which a rule file that is being edited must not end."""
         with suppress(DocsortError):

@@ -15,9 +15,10 @@ from docsort.methods import DEFAULT_METHOD, method_named
 from docsort.methods.protocol import Advising
 from docsort.names import type_name
 from docsort.ocr import engine
-from docsort.results import Advice, Concern, Explanation, Result
+from docsort.results import Advice, Batch, Concern, Cutting, Explanation, Result
 from docsort.sorter import jobs as work
 from docsort.sorter.audit import Audit
+from docsort.sorter.batches import Batches
 from docsort.sorter.learning import Learned, learn_all
 from docsort.sorter.planning import make_plan
 from docsort.sorter.plans import Plan, carry_out
@@ -56,6 +57,7 @@ class Sorter:
         settings = partial(_settings, self._store, self._chosen)
         self._snapshots = Snapshots(self._store, self._pool, recipe)
         self.studies = Studies(self._store, self._pool, self._snapshots, recipe, settings)
+        self.batches = Batches(self._store, self._pool, self._snapshots, settings)
         self.audit = Audit(self._store, partial(_learn_many, self._store, self._pool, self._chosen))
 
     @property
@@ -111,6 +113,17 @@ class Sorter:
             else:
                 return
             snapshot, again = latest, True
+
+    def split(
+        self,
+        source: Source,
+        *,
+        drop_blank: bool = False,
+        separators: str | Iterable[str] = (),
+        only_separators: bool = False,
+    ) -> Batch:
+        """Say which pages of a scanned batch make each document. `separators` are barcodes beside PATCHT."""
+        return self.batches.cut(as_input(source), Cutting.of(drop_blank, separators, only_separators))
 
     def explain(self, source: Source, *, picture: bool = False) -> Explanation:
         return work.explain(self._pool, self._snapshots.current(1), as_input(source), picture)

@@ -61,8 +61,8 @@ class Studies:
         read = work.Extracted(study.id, study.features)
         return keep(self._store, self._settings(), study.extractor, type, item, read)
 
-    def page(self, item: Input, number: int) -> bytes:
-        return self._awaited(_page, self._recipe().ocr, (item, number))
+    def page(self, item: Input, number: int, pixels: int = viewing.PIXELS) -> bytes:
+        return self._awaited(_page, self._recipe().ocr, (item, number, pixels))
 
     def thumbnail(self, item: Input) -> bytes | None:
         return self._awaited(work.thumbnail_of, self._recipe().ocr, item)
@@ -110,12 +110,12 @@ def _decide(snapshot: work.Snapshot, request: tuple[Input, Study, bool]) -> Expl
     return work.completed(found, snapshot, study.pages, study.id)
 
 
-def _page(ocr: str, request: tuple[Input, int]) -> bytes:
-    item, number = request
+def _page(ocr: str, request: tuple[Input, int, int]) -> bytes:
+    item, number, pixels = request
     with work.opened(item, ocr) as document:
         if not 1 <= number <= len(document):
             raise GoneError(f"There is no page {number}. The last is {len(document)}.")
-        return viewing.photograph(document.page(number))
+        return viewing.photograph(document.page(number), pixels)
 
 
 def _group(_: None, request: tuple[Sequence[bytes], Sequence[str]]) -> list[Proposal]:

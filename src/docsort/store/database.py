@@ -37,6 +37,7 @@ _ADDED = (
     "renamed (old TEXT PRIMARY KEY, new TEXT NOT NULL)",
     "forgotten (id TEXT, type TEXT, PRIMARY KEY (id, type))",
     "output (path BLOB NOT NULL)",
+    "later_pages (id TEXT PRIMARY KEY, extractor BLOB NOT NULL, features BLOB NOT NULL)",
 )
 _DAMAGED = "is damaged ({}). Restore it from a backup, or learn the examples into a new folder."
 _UNREACHABLE = "cannot be used ({}). Check its path, its permissions and the free space on its disk."

@@ -34,6 +34,7 @@ TRAYS = {
     Status.ERROR: "_failed",
 }
 ASIDE = "_aside"  # For what a person has looked at, and given no type.
+ORIGINALS = "_originals"  # Where the service keeps a batch once it is cut.
 SHEETS = "_sheets"  # Where `discover` puts a picture of each group that it proposes.
 
 _WAIT_SECONDS = 60  # As for the model.

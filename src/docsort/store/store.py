@@ -119,6 +119,17 @@ class Store:
             query = "UPDATE examples SET extractor = ?, features = ? WHERE id = ?"
             db.execute(query, (encode(extractor), features, id))
 
+    def later_pages(self, extractor: str) -> dict[str, bytes]:
+        """By id, the features of the pages that an example's own leave out."""
+        with transaction(self.folder) as db:
+            query = "SELECT id, features FROM later_pages WHERE extractor = ?"
+            return dict(db.execute(query, (encode(extractor),)))
+
+    def cache_later_pages(self, extractor: str, features: Mapping[str, bytes]) -> None:
+        with transaction(self.folder, write=True) as db:
+            query = "REPLACE INTO later_pages SELECT id, ?, ? FROM examples WHERE id = ?"
+            db.executemany(query, [(encode(extractor), data, id) for id, data in features.items()])
+
     def forget(self, ids: Iterable[str], lasting: bool = True) -> int:
         """If `lasting`, a sorted folder that still holds the file does not teach it again."""
         with self._change() as db:
@@ -190,6 +201,7 @@ def _revision(db: Connection) -> str:
 def _forget(db: Connection, id: str, lasting: bool) -> bool:
     if row := db.execute("SELECT type FROM examples WHERE id = ?", (id,)).fetchone():
         db.execute("DELETE FROM examples WHERE id = ?", (id,))
+        db.execute("DELETE FROM later_pages WHERE id = ?", (id,))
         memory.forget(db, id, row[0], lasting)
         ledger.withdraw(db, "id", id)
         revise(db)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property, partial
+from itertools import count
 from pathlib import Path
 
 from docsort import disk
@@ -60,6 +61,19 @@ class Filer:
         """Whatever else the tree holds. If `answered`, a person chose the folder."""
         with _explained(folder):
             return self._relocate(source, cache(partial(_id, source)), folder / source.name, answered)
+
+    def keep(self, source: Path, folder: Path) -> Path:
+        """A batch is no filing, so it stays out of the record. The same one is not kept twice."""
+        with _explained(folder):
+            version, digest = version_of(source), digest_of(source)
+            for number in count(1):
+                target = folder / numbered(source.name, number)
+                if not os.path.lexists(target) and transfer(source, version, target, move=True):
+                    break
+                if disk.size(target) == version[1] and digest_of(target) == digest:
+                    remove_original(source, version, target)
+                    break
+        return target
 
     def _file(self, source: Path, folder: Path, answered: bool) -> Path:
         if not stat.S_ISREG(source.stat().st_mode):

@@ -1,8 +1,8 @@
 """Classifying files and filing each one."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -53,27 +53,37 @@ def sort_files(
 
 
 def file_each(sorter: Sorter, files: list[Path], into: Path, move: bool, dry_run: bool) -> Iterator[Filed]:
+    if files or into.exists():
+        with filing(sorter, files, into, move, dry_run) as file:
+            yield from map(file, files, sorter.classify_many(files))
+
+
+@contextmanager
+def filing(
+    sorter: Sorter, files: list[Path], into: Path, move: bool = False, dry_run: bool = False
+) -> Iterator[Callable[[Path, Result], Filed]]:
+    """One run, which takes its input from these files."""
     if into.exists() and not into.is_dir():
         raise UsageError(f"{into}: is a file. Name a folder to sort into.")
-    if not (files or into.exists()):
-        return
     history = History(into, sorter.folder, types := _types(sorter))
     with closing(history.record):
         history.begin(files, dry_run)
         if not dry_run:
             note_output(sorter.folder, into)
         filer = Filer(into, types, move, dry_run, history)
-        for file, result in zip(files, sorter.classify_many(files), strict=True):
+
+        def file(source: Path, result: Result) -> Filed:
             try:
-                destination = filer.file(file, result)
+                destination = filer.file(source, result)
             except DocumentError as error:
                 unfiled = replace(failure(error), path=result.path, pages=result.pages)
-                yield Filed(result if result.status is Status.ERROR else unfiled, None)
-                continue
+                return Filed(result if result.status is Status.ERROR else unfiled, None)
             # What was filed before may have been looked over since, and is no fair sample.
             if filer.placed:
                 sorter.audit.offer(destination, result)
-            yield _noting_earlier_filing(result, destination, into)
+            return _noting_earlier_filing(result, destination, into)
+
+        yield file
 
 
 def _types(sorter: Sorter) -> set[str]:

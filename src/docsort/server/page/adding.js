@@ -9,10 +9,13 @@ const OUTCOMES = { accepted: "filed", review: "to review", unknown: "new to docs
 let batches = 0;
 
 async function add(files) {
-  const outcome = (result) => OUTCOMES[result.status] ?? "failed";
+  const word = (result) => OUTCOMES[result.status] ?? "failed";
+  const route = $("are-batches").checked
+    ? { path: "/api/batches", outcome: (batch) => batch.documents.map(word) }
+    : { path: "/api/documents", outcome: word };
   batches += 1;
   render();
-  await uploadAll(files, $("added"), { title: "Sorting", path: "/api/documents", outcome });
+  await uploadAll(files, $("added"), { title: "Sorting", ...route });
   batches -= 1;
   render();
   $("next-step").querySelector("a")?.focus();
@@ -20,6 +23,7 @@ async function add(files) {
 
 function nextStep() {
   if (batches) return null;
+  if (status.cuts) return link("Check the cuts", "#/cuts", "primary");
   if (status.unknown) return link("Name the groups", "#/groups", "primary");
   return waiting() > 0 && link(`Review ${counted(waiting(), "document")}`, "#/queue", "primary");
 }
@@ -30,7 +34,7 @@ function render() {
   $("hot").hidden = !status.watch;
   redraw($("hot-folder"), status.watch, () => status.watch);
   redraw($("sorted-folder"), status.into, () => status.into);
-  redraw($("next-step"), [batches, status.unknown, waiting()], nextStep);
+  redraw($("next-step"), [batches, status.cuts, status.unknown, waiting()], nextStep);
   const step = status.unknown && !batches ? 1 : 0;
   [...$("steps").children].forEach((item, at) => item.setAttribute("aria-current", at === step && "step"));
 }

@@ -3,6 +3,7 @@
 import { adding } from "./adding.js";
 import { send } from "./api.js";
 import { isTyping } from "./chooser.js";
+import { cuts } from "./cuts.js";
 import { dialogIsOpen } from "./dialogs.js";
 import { $, fill, h, number, redraw } from "./dom.js";
 import { groups } from "./groups.js";
@@ -13,7 +14,7 @@ import { keepPolling, status, types, waiting, watch } from "./status.js";
 import { typesView } from "./types.js";
 
 /** Each has enter() and update(changed), and may have show(argument), key(event) and leave(). */
-const VIEWS = new Map(Object.entries({ queue, groups, types: typesView, overview, add: adding }));
+const VIEWS = new Map(Object.entries({ queue, cuts, groups, types: typesView, overview, add: adding }));
 let view = null;
 
 function decoded(text) {
@@ -27,7 +28,8 @@ function decoded(text) {
 function route() {
   const [, name, argument = ""] = location.hash.split("/");
   if (!VIEWS.has(name)) {
-    history.replaceState(null, "", status.types ? "#/queue" : waiting() ? "#/groups" : "#/add");
+    const usual = status.types ? "#/queue" : waiting() ? "#/groups" : "#/add";
+    history.replaceState(null, "", status.cuts ? "#/cuts" : usual);
     return route();
   }
   if (view !== VIEWS.get(name)) {
@@ -49,9 +51,10 @@ watch((changed) => {
   const problems = status.online ? status.problems : ["The connection to docsort is lost. Trying again…"];
   redraw($("banner"), problems, () => problems.map((problem) => h("p", {}, problem)));
   if (status.into === undefined) return;
-  const counts = { queue: waiting(), groups: status.unknown, types: status.types };
+  const counts = { queue: waiting(), cuts: status.cuts, groups: status.unknown, types: status.types };
   for (const [name, count] of Object.entries(counts)) fill($(`count-${name}`), count > 0 && number(count));
   fill($("arriving"), status.arriving > 0 && `Sorting ${number(status.arriving)}…`);
+  $("to-cuts").hidden = !status.cuts && view !== cuts;
   $("sign-out").hidden = !status.sign_in;
   const names = [...types.keys()];
   redraw($("type-names"), names, () => names.map((value) => h("option", { value })));

@@ -41,11 +41,11 @@ export async function askFor(label, input, question) {
   return (await ask({ ...question, field: h("label.field", {}, label, input) })) ? input.value.trim() : null;
 }
 
-/** Shows the first page of each {url, name, label}, side by side. */
+/** Shows the first page, or `page`, of each {url, page, name, label}, side by side. */
 export function enlarge(...documents) {
-  const figures = documents.map(({ url, name, label }) => {
+  const figures = documents.map(({ url, page, name, label }) => {
     const frame = h("div.frame", { tabIndex: 0, role: "group", ariaLabel: name }, h("p", {}, "Loading…"));
-    picture(`${url}/pages/1`, `First page of ${name}`).then(
+    picture(page ?? `${url}/pages/1`, page ? name : `First page of ${name}`).then(
       (image) => fill(frame, image),
       (error) => fill(frame, h("p", {}, error.message)),
     );

@@ -18,7 +18,7 @@ function upload(path, file, fields) {
 
 /**
  * Sends `files` to `path`, and reports at the top of `place`. `outcome(result)` words a result, to be
- * tallied, or with `each` to be listed by file.
+ * tallied (a list, for several), or with `each` to be listed by file.
  */
 export async function uploadAll(files, place, { title, path, fields = {}, outcome, each = false }) {
   const left = [...files];
@@ -39,7 +39,7 @@ export async function uploadAll(files, place, { title, path, fields = {}, outcom
       try {
         const words = outcome(await upload(path, file, fields));
         if (each) lines.append(h("li", {}, named(file.name), h("span", {}, words)));
-        else note(words);
+        else [words].flat().forEach(note);
       } catch (error) {
         const cause = error.message.replace(`${file.name}: `, "");
         lines.append(h("li.refused", {}, named(file.name), h("span", {}, cause)));

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from docsort.errors import FolderError
 from docsort.names import folder_name
 from docsort.reading.files import plain_files
-from docsort.results import Result, Status
+from docsort.results import Batch, Cutting, Part, Result, Status
 from docsort.sorter.sorter import Sorter
 from docsort.store.filings import Record
 from docsort.store.memory import last_output
@@ -20,20 +21,29 @@ from docsort.workflows.mailroom.clerk import Clerk
 from docsort.workflows.mailroom.desk import Desk
 from docsort.workflows.mailroom.hot import HotFolder, check_inbox
 from docsort.workflows.mailroom.queue import Item, Queue, State
+from docsort.workflows.mailroom.strips import Strips
+from docsort.workflows.sorting import Filed
+from docsort.workflows.splitting import cut_into
 from docsort.workflows.transfer import version_of
 
 DEFAULT_INTO = Path("docsort-sorted")
 
 
 class Mailroom:
-    """With no `into`, it is the folder that this model last sorted into. Threads may share it."""
+    """With no `into`, it is the folder that this model last sorted into. Threads may share it.
 
-    def __init__(self, sorter: Sorter, into: Path | None, watch: Path | None, settle: float) -> None:
+    With `cutting`, the hot folder's files are batches.
+    """
+
+    def __init__(
+        self, sorter: Sorter, into: Path | None, watch: Path | None, settle: float, cutting: Cutting | None
+    ) -> None:
         sorter.studies.warm()
         self.sorter, self.chores, self.catalogue = sorter, Chores(), Catalogue(sorter)
         self.into = Path(os.path.abspath(into or _usual_output(sorter)))  # noqa: PTH100 - Links stay links.
         self.cabinet = Cabinet(sorter, self.into, self.catalogue.types)
-        self.queue = Queue(self.cabinet, sorter.audit)
+        self.strips = Strips(sorter, self.into, self.take)
+        self.queue = Queue(self.cabinet, sorter.audit, self.strips.scan)
         self.clerk = Clerk(sorter, self.cabinet, self.queue)
         self.answers = Answers(sorter, self.cabinet, self.queue, self.clerk)
         self.desk = Desk(sorter, self.catalogue, self.queue, self.clerk)
@@ -41,7 +51,8 @@ class Mailroom:
         self.hot, self._explained = None, set[Path]()
         if watch:
             check_inbox(watch, self.into, sorter.folder, set(map(folder_name, self.catalogue.types())))
-            self.hot = HotFolder(sorter, watch.absolute(), self.into, settle, self.take, self.chores)
+            take = (lambda path, _: self.take_batch(path, cutting)) if cutting else self.take
+            self.hot = HotFolder(sorter, watch.absolute(), self.into, settle, take, self.chores)
         if into:
             self.cabinet.open(watch)
         self.queue.scan()
@@ -72,12 +83,31 @@ class Mailroom:
         with self.cabinet.lock:
             path = self.cabinet.file(source, result)
             self.taken[result.status] += 1
+            if isinstance(result, Part) and result.doubts:
+                return path
             if self.queue.in_tray(path):
                 self.queue.add(Item(path, version_of(path), result=replace(result, path=None)))
                 self._read.set()
             elif result.type and self.answers.rests_on(result.type):
                 self.queue.add(Item(path, version_of(path), state=State.CLEARED))
         return path
+
+    def take_batch(self, source: Path, cutting: Cutting) -> Batch:
+        """The batch moves last, so after a kill it is still there to be finished."""
+        version, filed = version_of(source), list[Path]()
+
+        def file(path: Path, result: Result) -> Filed:
+            if version_of(source) != version:
+                raise FolderError(f"{source}: changed while it was being cut. docsort will try again.")
+            filed.append(path)
+            return Filed(result, self.take(path, result))
+
+        self.cabinet.open()
+        batch = cut_into(self.sorter, source, self.into, cutting, file)
+        if source not in filed and version_of(source) == version:
+            self.cabinet.keep_original(source)
+        self.strips.scan()
+        return batch
 
     def receive(self, name: str, content: BinaryIO, result: Result) -> Path:
         with self.cabinet.received(name, content) as file:

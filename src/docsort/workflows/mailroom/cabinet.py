@@ -16,7 +16,7 @@ from docsort.names import folder_name
 from docsort.reading.files import is_wanted, subfolders
 from docsort.results import Result, Status
 from docsort.sorter.sorter import Sorter
-from docsort.store.filings import TRAYS
+from docsort.store.filings import ORIGINALS, TRAYS
 from docsort.store.memory import note_output
 from docsort.workflows.filing import Filer, tidied
 from docsort.workflows.history import History
@@ -65,6 +65,11 @@ class Cabinet:
             destination = filer.move(source, self.into / folder, answered)
         log.info("%s -> %s", source, destination)
         return destination
+
+    def keep_original(self, source: Path) -> None:
+        with self._filer(source=source) as filer:
+            destination = filer.keep(source, self.into / ORIGINALS)
+        log.info("%s -> %s", source, destination)
 
     @contextmanager
     def received(self, name: str, content: BinaryIO) -> Iterator[Path]:

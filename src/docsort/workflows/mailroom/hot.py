@@ -16,7 +16,7 @@ from docsort.errors import FolderError, UsageError
 from docsort.reading.files import plain_files
 from docsort.results import Result, Status
 from docsort.sorter.sorter import Sorter
-from docsort.store.filings import ASIDE, TRAYS
+from docsort.store.filings import ASIDE, ORIGINALS, TRAYS
 from docsort.workflows.mailroom.arrivals import Arrival, stamp_of
 from docsort.workflows.mailroom.chores import RETRY_SECONDS, Chores
 from docsort.workflows.transfer import steps
@@ -27,7 +27,7 @@ _SPARE_THREADS = 2  # Beyond one for each worker, so that none idles while a fil
 def check_inbox(inbox: Path, into: Path, model: Path, folders: set[str]) -> None:
     """`folders` are those of the types."""
     below = steps(inbox, into)
-    if below == () or (below and below[0] in {*folders, *TRAYS.values(), ASIDE}):
+    if below == () or (below and below[0] in {*folders, *TRAYS.values(), ASIDE, ORIGINALS}):
         raise UsageError(f"{inbox}: is where documents are filed. Watch a folder of its own.")
     if steps(inbox, model) is not None:
         raise UsageError(f"{inbox}: is part of the model. Watch a folder of its own.")

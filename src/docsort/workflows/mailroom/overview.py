@@ -11,7 +11,7 @@ from docsort.errors import DocumentError
 from docsort.reading.files import open_file
 from docsort.store.filings import Outcome, Record
 from docsort.workflows.mailroom.cabinet import REASON
-from docsort.workflows.mailroom.queue import Item
+from docsort.workflows.transfer import Version
 
 DAYS = 30
 FAILURES = 50
@@ -35,10 +35,10 @@ class Failure:
     reason: str | None
 
 
-def recent_days(into: Path, waiting: Iterable[Item]) -> list[Day]:
+def recent_days(into: Path, waiting: Iterable[Version]) -> list[Day]:
     days = [date.today() - timedelta(ago) for ago in reversed(range(DAYS))]
     with closing(Record(into)) as record:
-        counts = record.outcomes(days[0], {item.version[1:] for item in waiting})
+        counts = record.outcomes(days[0], {version[1:] for version in waiting})
     return [Day(day, **{outcome.value: counts[day, outcome] for outcome in Outcome}) for day in days]
 
 

@@ -6,7 +6,7 @@ The trays on disk are the queue. This is a view of them, so a kill loses nothing
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
@@ -77,7 +77,8 @@ class _Hold:
 
 
 class Queue:
-    def __init__(self, cabinet: Cabinet, audit: Audit) -> None:
+    def __init__(self, cabinet: Cabinet, audit: Audit, withheld: Callable[[], set[Path]]) -> None:
+        self._withheld, self._held_back = withheld, list[Version]()
         self._into, self._audit, self._lock = cabinet.into, audit, cabinet.lock
         self._trays = [cabinet.into / TRAYS[status] for status in (Status.REVIEW, Status.UNKNOWN)]
         self.changes = 0
@@ -99,6 +100,10 @@ class Queue:
         """Oldest first."""
         return [item for item in list(self._items.values()) if item.state in states]
 
+    def versions(self) -> list[Version]:
+        """Of all files that wait, with those whose cuts are in doubt."""
+        return [*(item.version for item in self.items(State.WAITING)), *self._held_back]
+
     def in_tray(self, path: Path) -> bool:
         return any(map(path.is_relative_to, self._trays))
 
@@ -108,6 +113,8 @@ class Queue:
         for path, filed_as in self._listed():
             with suppress(OSError):
                 found[path] = version_of(path), filed_as
+        # Asked after the listing, since a batch's cuts are recorded before its parts arrive.
+        self._held_back = [found.pop(path)[0] for path in self._withheld() & found.keys()]
         with self._lock:
             # Answers went on while the folders were being listed, so each difference is looked at again.
             checks = cache(self._checks)

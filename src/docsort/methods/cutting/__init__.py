@@ -1,0 +1,66 @@
+"""Finding where the documents of a batch start."""
+
+import math
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from docsort.features.glance import Glance
+from docsort.methods.cutting import sequence, signs
+from docsort.methods.cutting.samples import LONGEST, Nearness, Samples
+from docsort.methods.cutting.sequence import State
+from docsort.methods.cutting.signs import Sight, Signs
+from docsort.results import Status
+
+__all__ = ["DOUBT", "Run", "Samples", "Sight"]
+
+DOUBT = 0.1  # A cut whose chance is further than this from both 0 and 1 needs a person.
+# Somebody who lays separator sheets means the rest to stay together, which takes this off a cut's log odds.
+# That does not hold if near-certain cuts show that many documents have no sheet.
+SEPARATED, CERTAIN, UNSEPARATED = 5.0, 0.998, 0.25
+
+
+class Run:
+    """The pages of a batch that have something on them. It keeps only a few numbers for each."""
+
+    def __init__(self, samples: Samples) -> None:
+        self.types: list[str | None] = []  # Of a document that would start at each.
+        self._samples = samples
+        self._last: Glance | None = None
+        self._sizes: list[tuple[float, float]] = []
+        self._later: list[dict[str, Nearness]] = []
+        self._signs: list[Signs] = []
+
+    def add(self, sight: Sight) -> None:
+        if self._last:
+            self._signs.append(signs.signs(self._last, sight))
+        self._last, result = sight.glance, sight.result
+        self.types.append(result.best if result and result.status is not Status.UNKNOWN else None)
+        self._sizes.append(sight.glance.size)
+        self._later.append(sight.resemblance.later)
+
+    def signs(self) -> Callable[[int, State], Signs]:
+        """Of a page, given the document so far."""
+        fixed = signs.with_sizes(self._signs, self._sizes)
+
+        def at(index: int, state: State) -> Signs:
+            own, ending = self._later[index].get(state[0] or "", Nearness()), self._samples.ending(*state)
+            return fixed[index - 1]._replace(ending=ending, own_text=own.text, own_look=own.look)
+
+        return at
+
+    def chances(self, separated: Collection[int] = ()) -> list[float]:
+        """Of a cut before each page. Those at the `separated` places follow a separator sheet."""
+        if not self.types:
+            return []
+        at = self.signs()
+
+        def decoded(less: float) -> list[float]:
+            def odds(index: int, state: State) -> float:
+                return math.inf if index in separated else float(np.dot(at(index, state), signs.WORTH)) - less
+
+            return sequence.chances(self.types, odds, LONGEST)
+
+        found = decoded(0)
+        others = sum(chance > CERTAIN for k, chance in enumerate(found) if k and k not in separated)
+        return decoded(SEPARATED) if others < UNSEPARATED * len(separated) else found

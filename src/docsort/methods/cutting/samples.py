@@ -1,0 +1,84 @@
+"""What the examples show of each type's first pages, its later pages and its length."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from docsort.features import look, text
+from docsort.features.glance import TOP_BUDGET, Glance
+from docsort.features.pages import PageFeatures
+from docsort.methods.default.terms import Cosines, Staged, Vocabulary
+from docsort.methods.default.views import Terms
+
+LONGEST = 12  # Pages of an example that count, blank ones aside.
+LOOK_POWER = 4  # Unrelated pages reach a look of 0.8.
+_IMAGINED = (
+    0.5  # Examples that end, and that go on, which are imagined at each length. So no length is a rule.
+)
+_TYPES = 5  # Whose later pages a page may be.
+
+
+@dataclass(frozen=True)
+class Nearness:
+    """From 0 to 1, to the nearest of some pages."""
+
+    text: float = 0.0
+    look: float = 0.0
+
+    @property
+    def both(self) -> float:
+        return self.text + self.look
+
+
+@dataclass(frozen=True)
+class Resemblance:
+    first: Nearness  # To any type's first pages.
+    later: dict[str, Nearness]  # To the later pages of the nearest few types, nearest first.
+
+    @property
+    def any_later(self) -> Nearness:
+        return next(iter(self.later.values()), Nearness())
+
+
+class Samples:
+    def __init__(self, examples: Iterable[tuple[str, Sequence[PageFeatures]]]) -> None:
+        self._lengths: dict[str, list[int]] = {}
+        owners, looks, texts = list[str | None](), [], []
+        for type, pages in examples:
+            self._lengths.setdefault(type, []).append(len(pages))
+            for place, page in enumerate(pages[:LONGEST]):
+                owners.append(type if place else None)
+                looks.append(page.look)
+                texts.append(Staged(own := terms(page.lines(TOP_BUDGET)), [len(own)]))
+        self._looks = np.array(looks)
+        self._rows = {
+            each: np.flatnonzero([owner == each for owner in owners]) for each in dict.fromkeys(owners)
+        }
+        if texts:
+            vocabulary = Vocabulary(texts)
+            self._texts = Cosines(vocabulary, 0, np.ones(len(vocabulary.terms)), np.ones(1), 1.0)
+
+    def resemblance(self, page: Glance) -> Resemblance:
+        if not self._rows:
+            return Resemblance(Nearness(), {})
+        own = terms(page.top)
+        texts = self._texts.to(own, np.ones(len(own)))
+        looks = look.likeness(page.look[None], self._looks)[0] ** LOOK_POWER
+        near = {
+            each: Nearness(float(texts[k].max()), float(looks[k].max())) for each, k in self._rows.items()
+        }
+        types = sorted(filter(None, near), key=lambda type: -near[type].both)
+        return Resemblance(near[None], {type: near[type] for type in types[:_TYPES]})
+
+    def ending(self, type: str | None, length: int) -> float:
+        """The log odds that a document of this type has no more pages than so many."""
+        lengths = np.array(self._lengths.get(type or "", []))
+        if length >= LONGEST or not len(lengths):
+            return 0.0
+        return math.log((np.sum(lengths <= length) + _IMAGINED) / (np.sum(lengths > length) + _IMAGINED))
+
+
+def terms(lines: Iterable[str]) -> Terms:
+    return np.sort(np.fromiter(frozenset[int]().union(*map(text.grams, lines)), np.uint32))

@@ -1,0 +1,35 @@
+"""The chance of a cut before each page, over all the ways in which the whole batch could be cut."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+State = tuple[str | None, int]  # The type and the length of the document so far.
+
+_NEGLIGIBLE = 1e-12
+
+
+def chances(types: Sequence[str | None], odds: Callable[[int, State], float], longest: int) -> list[float]:
+    """`types` are those of documents that would start at each page. `odds` are a cut's, as a logarithm."""
+    forward: list[dict[State, float]] = [{(types[0], 1): 1.0}]
+    joins: list[dict[State, tuple[State, float]]] = [{}]
+    for index in range(1, len(types)):
+        joins.append(
+            {(t, n): ((t, min(n + 1, longest)), math.exp(-odds(index, (t, n)))) for t, n in forward[-1]}
+        )
+        reached = defaultdict(float, {(types[index], 1): 1.0})
+        for state, (after, weight) in joins[-1].items():
+            reached[after] += forward[-1][state] * weight
+        total = sum(reached.values())
+        forward.append({state: mass / total for state, mass in reached.items() if mass / total > _NEGLIGIBLE})
+    found, backward = [], dict.fromkeys(forward[-1], 1.0)
+    for index in reversed(range(len(types))):
+        start = types[index], 1
+        total = sum(mass * backward[state] for state, mass in forward[index].items())
+        backward = {state: mass / total for state, mass in backward.items()}
+        cut = backward.get(start, 0)
+        found.append(forward[index].get(start, 0) * cut)
+        backward = {
+            state: cut + weight * backward.get(after, 0) for state, (after, weight) in joins[index].items()
+        }
+    return found[::-1]

@@ -1,0 +1,135 @@
+"""The signs that a page starts a document, and what each is worth."""
+
+import math
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from docsort.features import cues, look
+from docsort.features.glance import Glance
+from docsort.features.paper import PAPERS, misfit
+from docsort.methods.cutting.samples import LOOK_POWER, Resemblance, terms
+from docsort.results import Result
+
+SAME_SIZE = 0.0005  # Two sides of one sheet differ by a pixel or two.
+OTHER_SIZE = 0.03  # Pages of one document hardly ever differ by more, whichever way they lie.
+RAREST = 0.02  # The share of a batch below which a size tells no more.
+CLEAR_LEAD = 0.15  # In nearness. On one letterhead, first and later pages differ by about this much.
+PLAIN_LEAD = 0.4  # In text alone.
+FEW_LINES = 15
+_IMAGINED = 3  # Further pages, without which any size would be rare in a small batch.
+
+
+class Signs(NamedTuple):
+    """Each from 0 to 1, but for `lead` and `ending`, which have a sign."""
+
+    base: float = 0
+    # Of the page alone.
+    recognised: float = 0  # The model's confidence in it, as a document.
+    first_text: float = 0  # Its nearness to the examples' first pages,
+    first_look: float = 0
+    later_text: float = 0  # and to their later ones.
+    later_look: float = 0
+    lead: float = 0  # Which is nearer, where both are near.
+    page_one: float = 0
+    later_number: float = 0
+    sequel: float = 0  # It calls itself a continuation or an attachment.
+    prose: float = 0  # It starts with no heading,
+    midway: float = 0  # or even in mid-sentence.
+    dated: float = 0
+    addressed: float = 0
+    bare: float = 0  # It has hardly any text.
+    # Beside the page before.
+    more_to_come: float = 0  # That one says so,
+    was_last: float = 0  # or says that it is the last.
+    same_size: float = 0  # By how rare that is in this batch.
+    same_size_unrecognised: float = 0
+    other_size: float = 0
+    same_text: float = 0
+    same_look: float = 0
+    same_figures: float = 0  # Such as an invoice's number, or the time of a stamp.
+    # Within the document so far.
+    ending: float = 0  # By how long its type's examples are.
+    own_text: float = 0  # The nearness to the later pages of its own type.
+    own_look: float = 0
+
+
+# In log odds of a cut. From benchmarks/fit_cuts.py.
+WORTH = Signs(
+    base=-0.4, recognised=1.4, first_text=3.6, first_look=5.6, later_text=-2.7, later_look=-5.5, lead=3.8,
+    page_one=4.3, later_number=-7.0, sequel=-5.6, prose=-1.6, midway=-3.2, dated=1.2, addressed=2.3,
+    bare=-3.4, more_to_come=-3.7, was_last=2.3, same_size=-0.5, same_size_unrecognised=-1.8, other_size=3.6,
+    same_text=0.3, same_look=-1.0, same_figures=-5.7, ending=0.2, own_text=-3.2, own_look=-1.1,
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Sight:
+    glance: Glance
+    resemblance: Resemblance
+    result: Result | None  # If it were a document. None if it is plainly a later page.
+
+
+def is_plainly_later(page: Glance, near: Resemblance) -> bool:
+    """The model need not be asked about such a page, which saves reading on."""
+    if page.numbering and page.numbering.total:
+        return page.numbering.page > 1
+    return near.any_later.text > near.first.text + PLAIN_LEAD
+
+
+def signs(before: Glance, now: Sight) -> Signs:
+    """All that needs neither the whole batch nor the document so far."""
+    page, first, later, last = now.glance, now.resemblance.first, now.resemblance.any_later, before.numbering
+    # A later page on the same letterhead passes for a document too.
+    result = now.result if first.both >= later.both else None
+    these, those = ([*each.top, *each.head, *each.foot] for each in (before, page))
+    earlier, own = ({*cues.FIGURE.findall("\n".join(lines))} for lines in (these, those))
+    heading = "\n".join([*page.top, *page.head])
+    return Signs(
+        base=1,
+        recognised=result.confidence if result else 0,
+        first_text=first.text,
+        first_look=first.look,
+        later_text=later.text,
+        later_look=later.look,
+        lead=math.tanh((first.both - later.both) / CLEAR_LEAD) * min(first.text, later.text),
+        page_one=bool(page.numbering and page.numbering.page == 1),
+        later_number=bool(page.numbering and page.numbering.page > 1),
+        sequel=bool(cues.SEQUEL.search(heading)),
+        prose=bool(page.opening),
+        midway=bool(cues.MIDWAY.search(page.opening)),
+        dated=bool(cues.DATE.search(heading)),
+        addressed=bool(cues.ADDRESS.search(heading)),
+        bare=math.exp(-page.lines / FEW_LINES),
+        more_to_come=bool(last and last.page < (last.total or 0))
+        or any(map(cues.UNFINISHED.search, before.foot)),
+        was_last=bool(last and last.page == last.total),
+        other_size=min(misfit(page.size, before.size) / OTHER_SIZE, 1),
+        same_text=_dice({*terms(these).tolist()}, {*terms(those).tolist()}),
+        same_look=float(look.likeness(page.look[None], before.look[None])[0, 0]) ** LOOK_POWER,
+        same_figures=_dice(earlier, own),
+    )
+
+
+def with_sizes(found: Sequence[Signs], sizes: Sequence[tuple[float, float]]) -> list[Signs]:
+    """For each page but the first. A feeder that crops to the paper shows which pages are one sheet."""
+    logs, completed = np.log(sizes), []
+    for index, each in enumerate(found, 1):
+        apart = np.abs(logs - logs[index]).max(axis=1)
+        as_near = np.count_nonzero(apart <= apart[index - 1] + SAME_SIZE) - 2
+        usual = apart[index - 1] > OTHER_SIZE / 3 or _is_standard(sizes[index])
+        rarity = math.log(max((as_near + _IMAGINED * usual) / (len(logs) - 2 + _IMAGINED), RAREST), RAREST)
+        unrecognised = rarity * (1 - each.recognised)
+        completed.append(each._replace(same_size=rarity, same_size_unrecognised=unrecognised))
+    return completed
+
+
+def _is_standard(size: tuple[float, float]) -> bool:
+    """By shape, since a file may not know its resolution."""
+    return any(abs(size[1] / size[0] * short / long - 1) < OTHER_SIZE for short, long in PAPERS.values())
+
+
+def _dice(these: Set[object], those: Set[object]) -> float:
+    return 2 * len(these & those) / (len(these) + len(those) + 1)

@@ -1,0 +1,110 @@
+"""What workers do with some pages of a batch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from docsort import disk
+from docsort.errors import DocumentError, FolderError
+from docsort.features import pages as page_features
+from docsort.features.blanks import is_blank
+from docsort.features.glance import TOP_BUDGET, glance
+from docsort.features.separators import PATCHT, is_separator
+from docsort.methods.cutting import Samples, Sight
+from docsort.methods.cutting.samples import LONGEST
+from docsort.methods.cutting.signs import is_plainly_later
+from docsort.reading.document import Document
+from docsort.reading.excerpts import open_pages, write_pages
+from docsort.results import Cutting, Result
+from docsort.sorter import jobs as work
+from docsort.sorter.sources import Input
+
+Numbers = tuple[int, ...]
+
+
+class Mute(Enum):
+    """A page that has no say in where documents start."""
+
+    SEPARATOR = auto()
+    BLANK = auto()
+    OTHER = auto()
+
+
+Leaf = Sight | Mute | DocumentError
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    snapshot: work.Snapshot
+    samples: Samples
+
+
+def count(snapshot: work.Snapshot, item: Input) -> tuple[int, bool]:
+    """Its pages, and whether a person has taught this very file as one document."""
+    with work.opened(item, snapshot.ocr) as document:
+        return len(document), work.content_id(item) in snapshot.taught
+
+
+def look_at(known: Knowledge, request: tuple[tuple[Input, Cutting], Sequence[int]]) -> list[Leaf]:
+    (item, cutting), numbers = request
+    found: list[Leaf] = []
+    with work.opened(item, known.snapshot.ocr) as document:
+        for number in numbers:
+            try:
+                found.append(_leaf(known, document, number, cutting))
+            except DocumentError as error:
+                found.append(error.with_traceback(None))
+    return found
+
+
+def classify(snapshot: work.Snapshot, request: tuple[Input, Sequence[Numbers]]) -> list[Result]:
+    item, parts = request
+    with work.opened(item, snapshot.ocr) as document:
+        return [work.answer_on(snapshot, document.part(numbers), "", False).result for numbers in parts]
+
+
+def later_pages(ocr: str, request: tuple[Input, int, int]) -> bytes:
+    """Of an example, past the last page of the so many that its method keeps."""
+    item, last, kept = request
+    with work.opened(item, ocr) as document:
+        pages = page_features.page_features(map(document.page, range(last + 1, len(document) + 1)))
+        return page_features.dump((page, TOP_BUDGET) for page in islice(pages, max(0, LONGEST - kept)))
+
+
+def write(_: None, request: tuple[Path, Sequence[tuple[str, Sequence[tuple[Path, int]]]]]) -> list[Path]:
+    """Each stem, with the pages that it gets, becomes a file in the folder."""
+    folder, parts = request
+    with ExitStack() as stack:
+        paths = {path for _, pages in parts for path, _ in pages}
+        sources, written = {path: stack.enter_context(open_pages(path)) for path in paths}, []
+        for stem, pages in parts:
+            written.append(target := folder / f"{stem}{sources[pages[0][0]].suffix}")
+            try:
+                write_pages([(sources[path], number) for path, number in pages], target)
+                target.chmod(pages[0][0].stat().st_mode & 0o666 | 0o600)  # As private as the original.
+                disk.sync(target)
+            except OSError as error:
+                raise FolderError(
+                    f"{folder.parent}: cannot be written ({error.strerror}). Check its free space."
+                ) from error
+    return written
+
+
+def _leaf(known: Knowledge, document: Document, number: int, cutting: Cutting) -> Leaf:
+    page = document.page(number)
+    if is_separator(page, {PATCHT, *cutting.separators}):
+        return Mute.SEPARATOR
+    if is_blank(page, partial(document.page, number - 1) if number > 1 else lambda: None):
+        return Mute.BLANK
+    if cutting.only_separators or not (features := next(page_features.page_features([page]), None)):
+        return Mute.OTHER
+    near = known.samples.resemblance(seen := glance(page, features))
+    if is_plainly_later(seen, near):
+        return Sight(seen, near, None)
+    return Sight(seen, near, work.answer_on(known.snapshot, document.part([number], page), "", False).result)
