@@ -87,7 +87,11 @@ def families(name: str) -> dict[str, int]:
     """The families that a filed name may come from, each with the name's number in it."""
     stem, extension = _split(name)
     variant = re.fullmatch(r"(.*) \(([1-9][0-9]*)\)", stem, re.DOTALL)
-    return {family(name): 1} | ({variant[1] + extension: int(variant[2])} if variant else {})
+    if not variant:
+        return {family(name): 1}
+    # A name that was numbered in a tray may be numbered again in its type's folder.
+    earlier = variant[1] + extension
+    return {family(name): 1} | dict.fromkeys([earlier, *families(earlier)], int(variant[2]))
 
 
 def _split(name: str) -> tuple[str, str]:

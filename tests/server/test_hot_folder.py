@@ -4,6 +4,7 @@ import io
 import os
 import random
 import signal
+import socket
 import tempfile
 import time
 from pathlib import Path
@@ -114,6 +115,18 @@ def test_what_is_taken_and_what_is_left(model, inbox, tmp_path):
     assert documents(tmp_path / "private") == ["own.pdf"]
 
 
+def test_a_second_ctrl_c_stops_it_at_once(model, inbox, tmp_path):
+    with (
+        serving("--model", model, "--watch", inbox, "--into", tmp_path / "sorted") as server,
+        socket.create_connection(("127.0.0.1", server.http.base_url.port)) as slow,
+    ):
+        slow.sendall(b"POST /api/answers HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
+        for _ in range(2):
+            time.sleep(0.5)
+            server.process.send_signal(signal.SIGINT)
+        assert (server.process.wait(8), "Traceback" in server.log) == (130, False)
+
+
 def test_trouble_is_shown_and_loses_nothing(model, inbox, into):
     with serving("--model", model, "--watch", inbox, "--into", into, "--settle", 0) as server:
         (into / "hotel-bill").write_text("in the way")
@@ -125,6 +138,20 @@ def test_trouble_is_shown_and_loses_nothing(model, inbox, into):
         (into / "hotel-bill").unlink()
         until(lambda: not (documents(inbox) or server.get("/api/status")["problems"]))
     assert documents(into) == ["form-de/b.pdf", "hotel-bill/a.pdf"]
+
+
+def test_no_type_takes_over_the_hot_folder(model, tmp_path):
+    into, inbox = tmp_path / "sorted", tmp_path / "sorted/scans"
+    inbox.mkdir(parents=True)
+    with serving("--model", model, "--watch", inbox, "--into", into, "--settle", 0) as server:
+        server.http.post("/api/examples", files={"file": draw_pdf("water-bill", 1)}, data={"type": "scans"})
+        (inbox / "a.pdf").write_bytes(draw_pdf("water-bill", 2))
+        (inbox / "b.pdf").write_bytes(b"no document")
+        [problem] = until(lambda: server.get("/api/status")["problems"], 20)
+        assert "another name" in problem
+        server.post("/api/types/rename", old="scans", new="water")
+        until(lambda: not documents(inbox))
+    assert documents(into) == ["_failed/b.pdf", "_failed/b.pdf.reason.txt", "water/a.pdf"]
 
 
 def test_every_file_is_filed_once_however_often_it_is_killed(model, inbox, into):

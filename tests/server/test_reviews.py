@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -15,6 +16,8 @@ import docsort
 from docsort.demo import draw_pdf, draw_scan
 from docsort.store.ledger import Ledger
 from docsort.store.shelf import SHELF
+from docsort.workflows.mailroom import Mailroom
+from docsort.workflows.mailroom.queue import State
 
 BILLS = [f"w{seed}.pdf" for seed in range(1, 6)]
 
@@ -39,6 +42,19 @@ def server(model, into):
         yield running
 
 
+@pytest.fixture
+def room(model, into):
+    """With no chores, so that a test can choose the order of things."""
+    with docsort.Sorter(model, jobs=1) as sorter:
+        yield catch_up(Mailroom(sorter, into, None, 0))
+
+
+def catch_up(room):
+    while room.clerk.read_some() or room.clerk.decide_some():
+        pass
+    return room
+
+
 def waiting(server):
     """Without spot checks, which are drawn at random."""
     return {each["name"]: each["id"] for each in server.get("/api/reviews") if each["kind"] != "check"}
@@ -51,6 +67,13 @@ def answer(server, ids, type):
 def examples(model):
     with docsort.Sorter(model) as sorter:
         return {each.name: type for type, own in sorter.types().items() for each in own}
+
+
+def test_a_restart_clears_the_cache_of_what_no_longer_waits(room, into):
+    items, extractor = room.queue.items(State.WAITING), room.sorter.studies.model().extractor
+    room.answers.give([item.id for item in items], None)
+    shelf = catch_up(Mailroom(room.sorter, into, None, 0)).clerk.shelf
+    assert not any(shelf.get(item.content, extractor) for item in items)
 
 
 def test_one_answer_clears_its_siblings_and_undo_brings_all_back(server, into, model):
@@ -74,6 +97,21 @@ def test_one_answer_clears_its_siblings_and_undo_brings_all_back(server, into, m
     assert examples(model) == taught
 
 
+def test_a_second_undo_while_the_first_is_followed_up(room, into, monkeypatch):
+    first, second = (room.answers.give([item.id], "wrong") for item in room.queue.items(State.WAITING)[:2])
+    catch_up(room).answers.undo(second.id)
+    decide = room.sorter.studies.decide
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        room.answers.undo(first.id)
+        return decide(*arguments)
+
+    monkeypatch.setattr(room.sorter.studies, "decide", overtaken)
+    catch_up(room)
+    assert documents(into / "_unknown") == BILLS
+
+
 def test_undo_also_takes_back_what_arrived_meanwhile(server, into):
     given = answer(server, [waiting(server)["w1.pdf"]], "wrong").json()
     late = server.http.post("/api/documents", files={"file": ("w9.pdf", draw_pdf("water-bill", 9))})
@@ -83,6 +121,18 @@ def test_undo_also_takes_back_what_arrived_meanwhile(server, into):
     assert (documents(into / "wrong"), sorted(waiting(server))) == ([], [*BILLS, "w9.pdf"])
 
 
+def test_undo_also_takes_back_what_was_being_read(server, into):
+    given = answer(server, [waiting(server)["w1.pdf"]], "wrong").json()
+    server.settled()
+    draw_scan("water-bill", 9)[0].save(scan := io.BytesIO(), "JPEG")
+    with ThreadPoolExecutor() as client:
+        client.submit(server.http.post, "/api/documents", files={"file": ("w9.jpg", scan.getvalue())})
+        time.sleep(0.1)
+        server.http.delete(f"/api/answers/{given['id']}").raise_for_status()
+    server.settled()
+    assert documents(into / "wrong") == []
+
+
 def test_a_later_correction_outlives_learning_the_folder_and_an_undo(server, into, model):
     given = answer(server, [waiting(server)["w1.pdf"]], "water").json()
     server.settled()
@@ -90,6 +140,19 @@ def test_a_later_correction_outlives_learning_the_folder_and_an_undo(server, int
     run("learn", into, "--model", model)
     assert server.http.delete(f"/api/answers/{given['id']}").status_code == 409
     assert {name: type for name, type in examples(model).items() if name in BILLS} == {"w1.pdf": "other"}
+
+
+def test_what_could_not_be_taken_back_is_tried_again(server, into):
+    given = answer(server, [waiting(server)["w1.pdf"]], "wrong").json()
+    server.settled()
+    (into / "_unknown").rmdir()
+    (into / "_unknown").write_text("in the way")
+    assert server.http.delete(f"/api/answers/{given['id']}").status_code == 503
+    until(lambda: server.get("/api/status")["problems"])
+    (into / "_unknown").unlink()
+    server.http.delete(f"/api/answers/{given['id']}").raise_for_status()
+    server.settled()
+    assert documents(into / "_unknown") == BILLS
 
 
 def test_two_reviewers_get_their_own_and_the_first_answer_stands(server, into, model):
@@ -109,6 +172,13 @@ def test_two_reviewers_get_their_own_and_the_first_answer_stands(server, into, m
     assert documents(into / "other") == ["w5.pdf"]
 
 
+def test_an_answer_that_cannot_be_filed_teaches_nothing(server, into, model):
+    taught = examples(model)
+    (into / "wrong").write_text("in the way")
+    assert answer(server, [waiting(server)["w1.pdf"]], "wrong").status_code == 503
+    assert examples(model) == taught
+
+
 def test_a_group_is_named_in_one_step(server, into, model):
     [group] = server.get("/api/groups")
     stray, *members = sorted(group["reviews"], key=lambda each: each["name"])
@@ -118,6 +188,36 @@ def test_a_group_is_named_in_one_step(server, into, model):
     assert documents(into) == ["_aside/w1.pdf", "hotel-bill/h.pdf", *(f"water/{name}" for name in BILLS[1:])]
     run("sort", into.parent / "inbox", "--into", into, "--model", model)
     assert (len(documents(into)), server.get("/api/groups")) == (6, [])
+
+
+def test_a_name_that_was_numbered_twice_is_found_again(server, into):
+    def send(*bill):
+        return server.http.post("/api/documents", files={"file": ("h.pdf", draw_pdf(*bill))}).json()
+
+    for bill in (("hotel-bill", 902), ("water-bill", 8), ("water-bill", 9)):
+        send(*bill)
+    answer(server, [waiting(server)["h (2).pdf"]], "hotel-bill").raise_for_status()
+    assert send("water-bill", 9)["destination"] == "hotel-bill/h (2) (2).pdf"
+
+
+def test_an_undone_check_does_not_return_to_an_undone_type(room, into, monkeypatch):
+    monkeypatch.setattr("docsort.sorter.audit.SHARE", 1)
+    given = room.answers.give([room.queue.items(State.WAITING)[0].id], "wrong")
+    catch_up(room).queue.scan()
+    check = room.answers.give([room.queue.items(State.WAITING)[0].id], None)
+    for each in (given, check):
+        room.answers.undo(each.id)
+        catch_up(room)
+    assert documents(into / "_unknown") == BILLS
+
+
+def test_a_late_answer_that_is_undone_leaves_no_check(room, monkeypatch):
+    monkeypatch.setattr("docsort.sorter.audit.SHARE", 1)
+    first, second, *_ = room.queue.items(State.WAITING)
+    room.answers.give([first.id], "water")
+    room.answers.undo(catch_up(room).answers.give([second.id], "slip").id)
+    report = room.sorter.audit.report()
+    assert (report.checked, report.tightening) == (0, None)
 
 
 def test_a_spot_check_counts_and_can_be_taken_back(model, into):
@@ -136,6 +236,11 @@ def test_a_spot_check_counts_and_can_be_taken_back(model, into):
             [report] = records("audit", "--model", model)
             assert (report["checked"], len(report["waiting"]), filed.exists()) == (0, 1, True)
             assert "h.pdf" not in examples(model)
+
+
+def test_groups_come_back_when_the_cache_is_deleted(server, into):
+    (into / SHELF).unlink()
+    until(lambda: [len(each["reviews"]) for each in server.get("/api/groups")] == [len(BILLS)], 20)
 
 
 @pytest.mark.parametrize("method", ["default", "stacked", "a2ing"])
@@ -158,6 +263,15 @@ def test_marks_lie_on_the_ink_of_an_upright_page(method, demo, tmp_path):
         assert picture[top:bottom, left:right].min() < np.median(picture) - 50
 
 
+def test_undo_takes_back_what_arrived_under_a_new_name(server, into):
+    given = answer(server, [waiting(server)["w1.pdf"]], "wrong").json()
+    server.post("/api/types/rename", old="wrong", new="renamed")
+    server.http.post("/api/documents", files={"file": ("w9.pdf", draw_pdf("water-bill", 9))})
+    server.http.delete(f"/api/answers/{given['id']}").raise_for_status()
+    server.settled()
+    assert documents(into / "_unknown") == [*BILLS, "w9.pdf"]
+
+
 def test_the_queue_follows_the_trays_and_survives_a_kill(model, into, tmp_path):
     odd = into / "_review" / os.fsdecode(b"caf\xe9.pdf")
     with serving("--model", model) as server:
@@ -178,6 +292,16 @@ def test_the_queue_follows_the_trays_and_survives_a_kill(model, into, tmp_path):
         until(lambda: len(documents(into / "water")) == 4)
         assert list(waiting(server)) == [odd.name]
         assert "Fennelbrook" not in server.log
+
+
+def test_undo_leaves_what_a_person_has_placed(server, into):
+    (into / "hotel-bill").rename(into / "mine")
+    given = answer(server, [waiting(server)["w1.pdf"]], "hotel-bill").json()
+    again = server.http.post("/api/documents", files={"file": ("h.pdf", draw_pdf("hotel-bill", 901))})
+    assert again.json()["destination"] == "mine/h.pdf"
+    server.http.delete(f"/api/answers/{given['id']}").raise_for_status()
+    server.settled()
+    assert documents(into / "mine") == ["h.pdf"]
 
 
 def test_rules_join_in_when_what_waits_is_decided_again(server, into, model):

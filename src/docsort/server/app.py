@@ -1,8 +1,9 @@
 """The application: its routes, and what each of the library's errors means in HTTP."""
 
 import json
+from asyncio import CancelledError
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -45,7 +46,8 @@ def create_app(room: Mailroom, access: Access, max_upload: int) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         room.start()
-        yield
+        with suppress(CancelledError):  # By a second Ctrl-C.
+            yield
         room.stop()
 
     app = FastAPI(

@@ -1,5 +1,6 @@
 """Routes that take a file. Its name is only ever a label."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
@@ -41,9 +42,9 @@ async def sort(file: UploadFile, room: Room, request: Request) -> Filed:
     """File a document as the hot folder would. `destination` is its place in the sorted folder."""
 
     def work(item: Input) -> Filed:
-        result = _classified(item, room, request)
+        asked, result = time.monotonic(), _classified(item, room, request)
         with item.open() as content:
-            path = room.receive(item.path or "", content, result)
+            path = room.receive(item.path or "", content, result, asked)
         return Filed(**vars(result), destination=path.relative_to(room.into).as_posix())
 
     return await off_the_loop(request, file, work)

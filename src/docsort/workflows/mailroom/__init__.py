@@ -1,6 +1,7 @@
 """What `docsort serve` runs: a hot folder, a queue for people, and the chores between the two."""
 
 import os
+import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -36,7 +37,12 @@ class Mailroom:
     """
 
     def __init__(
-        self, sorter: Sorter, into: Path | None, watch: Path | None, settle: float, cutting: Cutting | None
+        self,
+        sorter: Sorter,
+        into: Path | None,
+        watch: Path | None,
+        settle: float,
+        cutting: Cutting | None = None,
     ) -> None:
         sorter.studies.warm()
         self.sorter, self.chores, self.catalogue = sorter, Chores(), Catalogue(sorter)
@@ -51,7 +57,7 @@ class Mailroom:
         self.hot, self._explained = None, set[Path]()
         if watch:
             check_inbox(watch, self.into, sorter.folder, set(map(folder_name, self.catalogue.types())))
-            take = (lambda path, _: self.take_batch(path, cutting)) if cutting else self.take
+            take = (lambda path, *_: self.take_batch(path, cutting)) if cutting else self.take
             self.hot = HotFolder(sorter, watch.absolute(), self.into, settle, take, self.chores)
         if into:
             self.cabinet.open(watch)
@@ -78,8 +84,8 @@ class Mailroom:
         self._decide.set()
         self._read.set()
 
-    def take(self, source: Path, result: Result) -> Path:
-        """File a new document."""
+    def take(self, source: Path, result: Result, asked: float) -> Path:
+        """File a new document, by what the model said when it was `asked`."""
         with self.cabinet.lock:
             path = self.cabinet.file(source, result)
             self.taken[result.status] += 1
@@ -88,19 +94,24 @@ class Mailroom:
             if self.queue.in_tray(path):
                 self.queue.add(Item(path, version_of(path), result=replace(result, path=None)))
                 self._read.set()
+            elif result.type and path.parent.name != folder_name(result.type):
+                pass  # It was filed before, and a person may have put it there.
+            elif result.type and asked < self.answers.undone:
+                self.queue.add(Item(path, version_of(path), state=State.DOUBTED))
+                self._read.set()
             elif result.type and self.answers.rests_on(result.type):
                 self.queue.add(Item(path, version_of(path), state=State.CLEARED))
         return path
 
     def take_batch(self, source: Path, cutting: Cutting) -> Batch:
         """The batch moves last, so after a kill it is still there to be finished."""
-        version, filed = version_of(source), list[Path]()
+        asked, version, filed = time.monotonic(), version_of(source), list[Path]()
 
         def file(path: Path, result: Result) -> Filed:
             if version_of(source) != version:
                 raise FolderError(f"{source}: changed while it was being cut. docsort will try again.")
             filed.append(path)
-            return Filed(result, self.take(path, result))
+            return Filed(result, self.take(path, result, asked))
 
         self.cabinet.open()
         batch = cut_into(self.sorter, source, self.into, cutting, file)
@@ -109,9 +120,9 @@ class Mailroom:
         self.strips.scan()
         return batch
 
-    def receive(self, name: str, content: BinaryIO, result: Result) -> Path:
+    def receive(self, name: str, content: BinaryIO, result: Result, asked: float) -> Path:
         with self.cabinet.received(name, content) as file:
-            return self.take(file, result)
+            return self.take(file, result, asked)
 
     def _read_some(self) -> bool:
         if busy := self.clerk.read_some():

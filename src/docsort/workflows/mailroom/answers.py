@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from docsort.errors import ConflictError, DocumentError, GoneError, UsageError
+from docsort.errors import ConflictError, DocumentError, FolderError, GoneError, UsageError
 from docsort.names import folder_name, type_name
 from docsort.results import Status
 from docsort.sorter.sorter import Sorter
@@ -29,6 +29,8 @@ class _Step:
     folder: str  # Where it goes back to.
     taught: bool = False
     earlier: str | None = None  # The type that it was an example of.
+    recent: bool = False  # A spot check of a filing that an undo could still bring back.
+    offered: bool = False  # It, or a copy, waited for a spot check, which the lesson then answers.
 
 
 @dataclass
@@ -46,6 +48,7 @@ class Answers:
         self._cabinet, self._queue, self._clerk = cabinet, queue, clerk
         self._answers: dict[str, Answer] = {}
         self._by_content: dict[str, Answer] = {}
+        self.undone = 0.0  # When the last undo changed the model.
 
     def give(self, ids: Sequence[str], type: str | None) -> Answer:
         """With no type, they are set aside. Of many, a spread from the first to the last is taught."""
@@ -74,6 +77,7 @@ class Answers:
                     "Somebody has moved or retaught that document since, so it stays as it is."
                 )
             self._unlearn([step for step in steps if step.taught])
+            self.undone = time.monotonic()
             for item in self._queue.items(State.CLEARED):
                 if item.since >= answer.time:
                     item.edition = ""
@@ -85,7 +89,10 @@ class Answers:
 
     def rests_on(self, type: str) -> bool:
         """Whether a filing under this type may have to be taken back."""
-        return any(answer.type == type for answer in list(self._answers.values()))
+        given = {answer.type for answer in list(self._answers.values()) if answer.type}
+        if not given or type in given:
+            return bool(given)
+        return type in map(recall(self._store.folder, "").renamed.get, given)
 
     def expire(self) -> None:
         with self._cabinet.lock:
@@ -103,20 +110,32 @@ class Answers:
         home = item.path.parent
         own = item.filed_as or self._queue.in_tray(item.path)
         step = _Step(item, str(home.relative_to(self._cabinet.into)) if own else TRAYS[Status.REVIEW])
+        if item.filed_as:
+            step.recent = any(
+                each.path == item.path for each in self._queue.items(State.CLEARED, State.DOUBTED)
+            )
         # Taught first: after a kill, what is taught but still in its tray gets filed at the next start.
         if answer.type and teach and study:
             self._teach(step, answer.type, study)
         elif item.filed_as and not answer.type:
             self._ledger.disown(item.content or "")
         folder = folder_name(answer.type) if answer.type else ASIDE
-        self._queue.update(item, State.ANSWERED, self._cabinet.move(item.path, folder, answered=True))
+        try:
+            path = self._cabinet.move(item.path, folder, answered=True)
+        except FolderError:  # Nobody could undo its lesson.
+            self._unlearn([step] if step.taught else [])
+            if item.filed_as or step.offered:
+                self._ledger.reopen(item.content or "", item.path)
+            raise
+        self._queue.update(item, State.ANSWERED, path)
         answer.steps.append(step)
         self._answers[answer.id] = answer
         if item.content and answer.type:
             self._by_content[item.content] = answer
 
     def _teach(self, step: _Step, type: str, study: Study) -> None:
-        earlier = self._store.find(study.id)
+        earlier, offer = self._store.find(study.id), self._ledger.find(study.id)
+        step.offered = offer is not None and offer.answer is None
         try:
             self._sorter.studies.teach(type, as_input(step.item.path), study)
         except DocumentError as error:
@@ -143,9 +162,11 @@ class Answers:
     def _put_back(self, step: _Step, pinned: bool) -> None:
         item = step.item
         path = self._cabinet.move(item.path, step.folder, answered=False)
-        if item.filed_as:
+        if item.filed_as or step.offered:
             self._ledger.reopen(item.content or "", path)
-        else:
+        if not item.filed_as:
             self._ledger.retract(item.content or "")
         item.pinned, item.edition = pinned, ""
         self._queue.update(item, State.WAITING, path)
+        if step.recent:  # The answer that its filing rested on may have been undone meanwhile.
+            self._queue.add(Item(path, item.version, state=State.DOUBTED, content=item.content))

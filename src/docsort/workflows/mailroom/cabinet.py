@@ -20,6 +20,7 @@ from docsort.store.filings import ORIGINALS, TRAYS
 from docsort.store.memory import note_output
 from docsort.workflows.filing import Filer, tidied
 from docsort.workflows.history import History
+from docsort.workflows.transfer import steps
 
 REASON = ".reason.txt"  # Added to the name of a file that failed.
 _UPLOADS = ".docsort-upload-"
@@ -34,11 +35,14 @@ class Cabinet:
         self.into, self.failed = into, into / TRAYS[Status.ERROR]
         self.lock = threading.RLock()  # Held for each move, and by whoever keeps track of where files are.
         self._sorter, self._types, self._numbers = sorter, types, dict[Path, int]()
+        self._hot: str | None = None  # Its subfolder that is, or holds, the hot folder.
         for left in into.glob(f"{_UPLOADS}*"):
             shutil.rmtree(left, ignore_errors=True)
 
     def open(self, inbox: Path | None = None) -> None:
         """Make the folder and its record, if need be."""
+        if inbox and (below := steps(inbox, self.into)):
+            self._hot = below[0]
         with self._filer(inbox):
             note_output(self._sorter.folder, self.into)
 
@@ -49,6 +53,7 @@ class Cabinet:
     def file(self, source: Path, result: Result) -> Path:
         """Move it to where the result says, as `sort --move` would. Returns where it now is."""
         with self._filer(source=source) as filer:
+            self._check_free(filer.folder_for(result).name)
             destination = filer.file(source, result)
             if filer.placed:
                 self._sorter.audit.offer(destination, result)
@@ -59,6 +64,7 @@ class Cabinet:
         return destination
 
     def move(self, source: Path, folder: str, answered: bool) -> Path:
+        self._check_free(folder)
         if source.parent == self.into / folder:
             return source
         with self._filer(source=source) as filer:
@@ -86,6 +92,10 @@ class Cabinet:
                 f"{self.into}: cannot be written ({error.strerror}). Check its permissions and free space."
             ) from error
 
+    def _check_free(self, folder: str) -> None:
+        if folder == self._hot:
+            raise FolderError(f"{self.into / folder}: is for the hot folder. Give the type another name.")
+
     def _give_reason(self, file: Path, result: Result) -> None:
         text = io.BytesIO(f"{result.reason}\n".encode(errors="replace"))
         # A name can be too long for more. The reason is then only in the log.
@@ -94,7 +104,7 @@ class Cabinet:
 
     @contextmanager
     def _filer(self, inbox: Path | None = None, source: Path | None = None) -> Iterator[Filer]:
-        types = list(self._types())
+        types = [type for type in self._types() if folder_name(type) != self._hot]
         with self.lock:
             try:
                 history = History(self.into, self._sorter.folder, types)

@@ -26,7 +26,8 @@ class Clerk:
     def __init__(self, sorter: Sorter, cabinet: Cabinet, queue: Queue) -> None:
         self._studies, self._jobs, self._ledger = sorter.studies, sorter.jobs, Ledger(sorter.folder)
         self._cabinet, self._queue, self.shelf = cabinet, queue, Shelf(cabinet.into)
-        self.cleared, self._shelved = 0, set[str]()
+        self.cleared = 0
+        self._shelved: set[str] | None = None  # An earlier run may have left some.
 
     def unread(self) -> list[Item]:
         return [item for item in self._queue.items(State.WAITING, State.DOUBTED) if item.content is None]
@@ -57,7 +58,7 @@ class Clerk:
         """Those that are read, and that the model has changed for."""
         model = self._studies.model()
         stale = [item for item in items if _is_stale(item, model)]
-        read = [(item, study) for item in stale if (study := self._shelved_study(item, model))]
+        read = [(item, study) for item in stale if (study := self.shelved_study(item, model))]
         answers = self._studies.decide(model, [(as_input(item.path), study) for item, study in read], rank)
         trouble = None
         for (item, _), found in zip(read, answers, strict=True):
@@ -83,15 +84,16 @@ class Clerk:
             item.content = each.id if each else item.content
         return [found[item] for item in items]
 
+    def shelved_study(self, item: Item, model: Snapshot) -> Study | None:
+        """One that is missing will be read again."""
+        if not (study := self.shelf.get(item.content or "", model.extractor)):
+            item.content = None
+        return study
+
     def _unreadable(self, item: Item, error: DocumentError) -> None:
         with self._cabinet.lock:
             item.content, item.result = "", BLANK if isinstance(error, BlankError) else failure(error)
             self._queue.update(item, State.CLEARED if item.state is State.DOUBTED else item.state)
-
-    def _shelved_study(self, item: Item, model: Snapshot) -> Study | None:
-        if not (study := self.shelf.get(item.content or "", model.extractor)):
-            item.content = None
-        return study
 
     def _settle(self, item: Item, result: Result, model: Snapshot, asking: str | None) -> None:
         with self._cabinet.lock:
@@ -103,14 +105,15 @@ class Clerk:
             stays = item.pinned or folder == item.path.parent.name
             if result.status in (Status.ERROR, Status.BLANK) or stays:
                 item.edition = model.edition
-                if item.state is State.DOUBTED:
+                # A second undo may have come meanwhile.
+                if item.state is State.DOUBTED and self._studies.model() is model:
                     self._queue.update(item, State.CLEARED)
             elif not item.in_place:
                 self._queue.drop(item)
             # An answer that this result rests on may have been undone meanwhile.
             elif item not in self._queue.on_screen(asking) and self._studies.model() is model:
-                item.edition = model.edition
                 self._move(item, result, folder)
+                item.edition = model.edition  # Only now, so that a move that fails is tried again.
 
     def _move(self, item: Item, result: Result, folder: str) -> None:
         if item.state is State.DOUBTED:

@@ -76,14 +76,15 @@ class Desk:
         with self._grouping:
             waiting = self._queue.items(State.WAITING)
             new = [item for item in waiting if item.kind is Kind.UNKNOWN and item.content][:MOST_GROUPED]
-            if (key := (new, taken := list(self._catalogue.types()))) != self._grouped[0]:
-                extractor = self._studies.model().extractor
-                shelved = ((item, self._clerk.shelf.get(item.content or "", extractor)) for item in new)
+            if (new, taken := list(self._catalogue.types())) != self._grouped[0]:
+                model = self._studies.model()
+                shelved = ((item, self._clerk.shelved_study(item, model)) for item in new)
                 read = [(item, study.features) for item, study in shelved if study]
                 proposals = self._studies.group([features for _, features in read], taken) if read else []
                 groups = [
                     (each.name, [read[k][0] for own in each.documents for k in own]) for each in proposals
                 ]
+                key = [item for item, _ in read], taken
                 self._grouped = key, sorted(groups, key=lambda group: -len(group[1]))
             return self._grouped[1]
 

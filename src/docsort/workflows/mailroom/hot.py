@@ -40,7 +40,7 @@ class HotFolder:
         inbox: Path,
         into: Path,
         settle: float,
-        take: Callable[[Path, Result], object],
+        take: Callable[[Path, Result, float], object],
         chores: Chores,
     ) -> None:
         self.inbox, self._skip, self._settle = inbox, [into, sorter.folder], settle
@@ -99,7 +99,7 @@ class HotFolder:
         arrival.retry, arrival.busy = 0.0 if done else time.monotonic() + RETRY_SECONDS, False
 
     def _advance(self, arrival: Arrival) -> None:
-        edition = self._sorter.studies.model().edition
+        asked, edition = time.monotonic(), self._sorter.studies.model().edition
         # A lock on the file may have been lifted, or a correction made, while it rested.
         if not arrival.result or arrival.result.status is Status.ERROR or arrival.edition != edition:
             arrival.result, arrival.edition = self._sorter.classify(arrival.path), edition
@@ -108,7 +108,7 @@ class HotFolder:
                 if arrival.result.status is not Status.ERROR:
                     disk.sync(arrival.path)  # A rename alone would not put it on the disk.
                 if stamp_of(arrival.path) == arrival.stamp:
-                    self._take(arrival.path, arrival.result)
+                    self._take(arrival.path, arrival.result, asked)
 
     def _is_whole(self, arrival: Arrival) -> bool:
         return arrival.is_whole(self._settle, self._writers_show)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 
 from docsort.errors import GoneError, UsageError
@@ -39,7 +39,7 @@ class Strip:
 
 
 class Strips:
-    def __init__(self, sorter: Sorter, into: Path, take: Callable[[Path, Result], Path]) -> None:
+    def __init__(self, sorter: Sorter, into: Path, take: Callable[[Path, Result, float], Path]) -> None:
         self._sorter, self._into, self._take = sorter, into, take
         self.waiting: dict[str, Strip] = {}
 
@@ -72,8 +72,8 @@ class Strips:
             drafts = iter(written(self._sorter, folder, strip.cut.source, new))
             files = [old.pop(pages) if pages in old else next(drafts) for pages in groups]
             pieces = [*map(piece_of, files, groups)]
-            results = list(self._sorter.classify_many(files))
-            filed = [*map(self._take, files, results)]
+            asked, results = time.monotonic(), list(self._sorter.classify_many(files))
+            filed = [*map(self._take, files, results, repeat(asked))]
             for piece, path in strip.files:
                 if tuple(piece.pages) in old:
                     path.unlink(missing_ok=True)
