@@ -1,0 +1,165 @@
+"""Cutting drawn batches with the real OCR."""
+
+import io
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from commands import records, run
+from PIL import Image
+from serving import documents
+from stacks import blank, joined, lease, separator, statement, stored_pages
+
+import docsort
+from docsort.demo import draw_scan
+
+
+@pytest.fixture(scope="module")
+def office(sorter, tmp_path_factory):
+    """Knows the demo's types, and leases of two pages."""
+    with docsort.Sorter(shutil.copytree(sorter.folder, tmp_path_factory.mktemp("office") / "model")) as own:
+        own.learn("lease", [joined(lease(seed)) for seed in range(5)])
+        yield own
+
+
+def cut(sorter, *stack, **options):
+    batch = sorter.split(joined(*stack), **options)
+    return [(part.page_numbers, part.type or part.status) for part in batch.documents], [
+        (each.page, each.kind) for each in batch.dropped
+    ]
+
+
+def test_one_type_twice_in_a_row_any_length_and_a_stranger(office):
+    forms = [draw_scan("form-en", seed) for seed in (901, 902)]
+    stack = lease(11), lease(12, pages=1), lease(13), draw_scan("water-bill", 1), *forms, lease(14, 4, True)
+    assert cut(office, *stack)[0] == [
+        ((1, 2), "lease"),
+        ((3,), "lease"),
+        ((4, 5), "lease"),
+        ((6,), "unknown"),
+        ((7,), "form-en"),
+        ((8,), "form-en"),
+        ((9, 10, 11, 12), "lease"),
+    ]
+
+
+def test_page_numbers_part_documents_of_an_unknown_type(office):
+    found, _ = cut(office, statement(1, 3), statement(2, 1), statement(3, 2))
+    assert found == [((1, 2, 3), "unknown"), ((4,), "unknown"), ((5, 6), "unknown")]
+
+
+def test_all_pages_of_a_long_example_teach_and_are_forgotten_with_it(model):
+    def cached():
+        with closing(sqlite3.connect(model / "model.sqlite")) as db:
+            return sum(
+                b"Keys and meters" in data for (data,) in db.execute("SELECT features FROM later_pages")
+            )
+
+    with docsort.Sorter(model) as sorter:
+        sorter.learn("lease", [joined(lease(seed, 6)) for seed in range(3)])
+        found, _ = cut(sorter, lease(11, 6), lease(12, 6))
+        assert (found, cached()) == ([((1, 2, 3, 4, 5, 6), "lease"), ((7, 8, 9, 10, 11, 12), "lease")], 3)
+        sorter.forget("lease")
+    assert b"Keys and meters" not in (model / "model.sqlite").read_bytes()
+
+
+def test_blank_backs_stay_with_their_sheet_unless_dropped(office):
+    front, back = lease(11)
+    stack = blank(), [front], blank(), [back], blank(), draw_scan("form-de", 901), blank()
+    assert cut(office, *stack) == ([((1, 2, 3, 4, 5), "lease"), ((6, 7), "form-de")], [])
+    dropped = [(page, "blank") for page in (1, 3, 5, 7)]
+    assert cut(office, *stack, drop_blank=True) == ([((2, 4), "lease"), ((6,), "form-de")], dropped)
+    assert cut(office, blank(), blank()) == ([((1, 2), "blank")], [])
+
+
+def test_separator_sheets(office):
+    front, back = lease(11)
+    stack = separator(), [front], separator(), blank(), separator("NEXT"), [back], draw_scan("form-fr", 901)
+    found, dropped = cut(office, *stack, separators="NEXT")
+    assert [pages for pages, _ in found] == [(2,), (6,), (7,)]
+    assert dropped == [(1, "separator"), (3, "separator"), (4, "blank"), (5, "separator")]
+    found, _ = cut(office, *stack, only_separators=True)
+    assert [pages for pages, _ in found] == [(2,), (5, 6, 7)]
+    assert cut(office, separator(), separator()) == ([], [(1, "separator"), (2, "separator")])
+
+
+def test_a_file_that_was_taught_as_one_document_is_not_cut(model):
+    with docsort.Sorter(model) as sorter:
+        sorter.learn("claim", claim := joined(draw_scan("form-en", 901), draw_scan("form-de", 901)))
+        assert [(part.type, part.page_numbers) for part in sorter.split(claim).documents] == [
+            ("claim", (1, 2))
+        ]
+
+
+def test_rules_see_each_document_as_a_file_of_its_own(model):
+    (model / "rules.toml").write_text(
+        '[characteristics]\nbank = { words = "Ostermoor Savings Bank" }\ntwo = { page_count = 2 }\n'
+        '[types]\nstatement = { has = ["bank", "two"] }\n'
+    )
+    with docsort.Sorter(model) as sorter:
+        found, _ = cut(sorter, draw_scan("form-en", 901), statement(1, 2))
+    assert found == [((1,), "form-en"), ((2, 3), "statement")]
+
+
+def test_a_page_that_cannot_be_read_holds_only_its_own_document(office):
+    huge = Image.new("1", (15_000, 15_000), 1)
+    first, *rest = *draw_scan("form-en", 901), huge, *draw_scan("form-de", 901)
+    first.save(file := io.BytesIO(), "TIFF", save_all=True, append_images=rest, compression="tiff_lzw")
+    held, other = office.split(file.getvalue()).documents
+    assert (held.page_numbers, held.status, other.type) == ((1, 2), "review", "form-de")
+    assert held.reason.startswith("Page 2 has an image of 15,000 by 15,000 pixels")
+
+
+@pytest.mark.parametrize("suffix", ["pdf", "tif"])
+def test_the_command_files_the_original_pages_once(office, tmp_path, suffix):
+    stack = lease(11), separator(), draw_scan("water-bill", 1), draw_scan("form-en", 901), blank()
+    content = joined(*stack, format="PDF" if suffix == "pdf" else "TIFF")
+    (batch := tmp_path / f"stack.{suffix}").write_bytes(content)
+    batch.chmod(0o600)
+    (bad := tmp_path / "bad.pdf").write_bytes(b"%PDF-1.4")
+    draw_scan("form-de", 901)[0].save(single := tmp_path / "single.png")
+    options = "--into", (into := tmp_path / "sorted"), "--model", office.folder
+    failure, *parts, whole = first = records("split", bad, batch, single, *options, code=1)
+    expected = [
+        f"lease/stack_0001-0002.{suffix}",
+        f"_unknown/stack_0004.{suffix}",
+        f"form-en/stack_0005-0006.{suffix}",
+    ]
+    assert documents(into) == sorted([*expected, "_failed/bad.pdf", "form-de/single.png"])
+    assert (failure["status"], whole["page_numbers"], batch.read_bytes()) == ("error", [1], content)
+    assert [part["dropped"] for part in parts] == [[{"page": 3, "kind": "separator"}], [], []]
+    original = stored_pages(batch)
+    for part, name in zip(parts, expected, strict=True):
+        file = Path(part["destination"])
+        assert (file, file.stat().st_mode & 0o777) == (into / name, 0o600)
+        assert stored_pages(file) == [original[page - 1] for page in part["page_numbers"]]
+        alone = office.classify(file)
+        assert (alone.status, alone.confidence, alone.pages) == (
+            part["status"],
+            part["confidence"],
+            part["pages"],
+        )
+
+    (into / expected[0]).unlink()
+    assert records("split", bad, batch, single, *options, code=1) == first
+    assert (len(documents(into)), list(into.glob(".docsort-parts*"))) == (5, [])
+    assert office.learn_folder(into) == []
+
+
+def test_a_second_run_keeps_the_first_ones_cuts(office, tmp_path, monkeypatch):
+    (batch := tmp_path / "stack.pdf").write_bytes(joined(lease(11), lease(12)))
+    [first] = docsort.split_files(office, batch, tmp_path / "sorted")
+    monkeypatch.setattr("docsort.methods.cutting.signs.WORTH", docsort.methods.cutting.signs.Signs(base=9))
+    assert len(office.split(batch).documents) == 4
+    assert docsort.split_files(office, batch, tmp_path / "sorted") == [first]
+    assert documents(tmp_path / "sorted") == ["lease/stack_0001-0002.pdf", "lease/stack_0003-0004.pdf"]
+
+
+def test_separators_alone_need_no_model(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(joined(lease(1), separator(), lease(2, 1)))
+    assert "no model here" in run("split", "a.pdf", cwd=tmp_path, code=2).stderr
+    done = run("split", "a.pdf", "--only-separators", cwd=tmp_path)
+    assert [line.split(":")[0] for line in done.stdout.splitlines()] == ["a.pdf, pages 1-2", "a.pdf, page 4"]
+    assert "Separator sheets: page 3." in done.stderr
