@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -56,11 +56,14 @@ def smoothed(pixels: Pixels) -> Pixels:
     return np.asarray(cv2.GaussianBlur(pixels, (0, 0), SMOOTHING), np.uint8)
 
 
-def read_codes(pixels: Pixels, area: Region) -> Iterator[Code]:
-    """In a picture of this area."""
+def read_codes(pixels: Pixels, area: Region, only: Sequence[str] = ()) -> Iterator[Code]:
+    """In a picture of this area. `only` saves time: these of the `FORMATS`, and dark on light."""
     import zxingcpp
 
-    for found in zxingcpp.read_barcodes(pixels, text_mode=zxingcpp.TextMode.Plain):
+    wanted: Any = tuple(zxingcpp.BarcodeFormat[FORMATS[name]] for name in only) or None
+    for found in zxingcpp.read_barcodes(
+        pixels, wanted, try_invert=not only, text_mode=zxingcpp.TextMode.Plain
+    ):
         one, other = found.position.top_left, found.position.bottom_right
         centre = np.array([one.x + other.x, one.y + other.y]) / 2 / pixels.shape[::-1]
         formats = {"any", found.format.name, found.symbology.name}

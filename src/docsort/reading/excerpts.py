@@ -5,9 +5,12 @@ from __future__ import annotations
 import os
 import re
 import struct
+import warnings
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import filterfalse, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -18,6 +21,9 @@ from docsort.reading.files import open_file
 if TYPE_CHECKING:
     from pikepdf import Pdf
 
+# pikepdf keeps in memory all that it has copied from a file, so after this much the file is opened afresh.
+HELD_BYTES = 20_000_000
+
 _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SUBFILE_TYPE, _BITS = 254, 258
 _DATA_TAGS = {273: 279, 324: 325}  # Where the strips or tiles start, and how long they are.
@@ -25,15 +31,22 @@ _DATA_TAGS = {273: 279, 324: 325}  # Where the strips or tiles start, and how lo
 _DROPPED_TAGS = {288, 289, 297, 330, 400, 34665, 34853, 40965}
 
 _PAGE_KEYS = re.compile("/(Type|Parent|Resources|Contents|.*Box|Rotate|UserUnit|Group|Annots)")
+_LINK_KEYS = re.compile("/(S|D|URI)")
+_FORM_KEYS = re.compile("/(DA|DR|Q|NeedAppearances)")
+_FORM_ASIDE = "/FormSettings"
 _RESOURCES = ("/XObject", "/Font", "/Pattern", "/Shading", "/ExtGState", "/Properties")
 _NAME = re.compile(rb"/[^\s\0/<>\[\](){}%]*")
+_STRAY_HASH = re.compile(rb"#(?!(?!00)[0-9a-fA-F]{2})")  # qpdf holds it as a zero, and will not parse it.
+_Trimmed = dict[tuple[int, int], set[bytes]]  # What `_trim` returned for each object.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Pages:
     suffix: str
     _file: Any  # As its library knows it.
-    _places: Sequence[Any]  # A PDF's pages, or where a TIFF's are.
+    _places: Sequence[int]  # Of its pages: indices in a PDF, offsets in a TIFF.
+    _stream: BinaryIO
+    _copied: int = 0  # Bytes, since it was opened.
 
     def __len__(self) -> int:
         return len(self._places)
@@ -49,8 +62,10 @@ def open_pages(path: Path) -> Iterator[Pages]:
             yield _open_tiff(file, head, size)
         elif b"%PDF-" in head and not is_image(head):
             pages = _open_pdf(file, size)
-            with pages._file:
+            try:
                 yield pages
+            finally:
+                pages._file.close()
         else:
             raise DocumentError("is not a PDF or TIFF file. Save it as one of these.")
 
@@ -65,6 +80,11 @@ def write_pages(pages: Sequence[tuple[Pages, int]], target: Path) -> None:
     write = _write_pdf if pages[0][0].suffix == ".pdf" else _write_tiff
     with target.open("wb") as file, _damage_named():
         write([(source._file, source._places[number - 1]) for source, number in pages], file)
+        for source in {source for source, _ in pages if source.suffix == ".pdf"}:
+            source._copied += file.tell()
+            if source._copied > HELD_BYTES:
+                source._file.close()
+                source._file, source._copied = _load_pdf(source._stream), 0
 
 
 @contextmanager
@@ -96,7 +116,7 @@ def _open_tiff(file: BinaryIO, head: bytes, size: int) -> Pages:
             place = following
     places = [place for place in is_page if is_page[place]] or list(is_page)[:1]
     limits.check_pages(len(places))
-    return Pages(".tif", tiff, places)
+    return Pages(".tif", tiff, places, file)
 
 
 def _frame(tiff: dict[str, Any], place: int) -> tuple[dict[str, Any], int]:
@@ -134,8 +154,6 @@ def _write_tiff(pages: list[tuple[dict[str, Any], int]], file: BinaryIO) -> None
 
 
 def _open_pdf(file: BinaryIO, size: int) -> Pages:
-    import pikepdf
-
     from docsort.reading.pdf import PdfDecoder
 
     # The two libraries repair damage in different ways, and the numbers must mean the pages that were read.
@@ -143,31 +161,43 @@ def _open_pdf(file: BinaryIO, size: int) -> Pages:
         count = len(decoder)
     limits.check_pages(count)
     with _damage_named():
-        file.seek(0)
-        pdf = pikepdf.open(file)
-        pages = list(pdf.pages)
-    if len(pages) != count:
-        raise DocumentError(limits.CUT_OFF)
-    return Pages(".pdf", pdf, pages)
+        pdf = _load_pdf(file)
+        if len(pdf.pages) != count:
+            raise DocumentError(limits.CUT_OFF)
+    return Pages(".pdf", pdf, range(count), file)
 
 
-def _write_pdf(pages: list[tuple[Pdf, Any]], file: BinaryIO) -> None:
-    """qpdf copies all that a page leads to but other pages, and writes only what is still linked."""
+def _load_pdf(file: BinaryIO) -> Pdf:
     import pikepdf
 
-    with pikepdf.new() as part:
-        copies: dict[int, list[Any]] = {}
-        for source, page in pages:
-            part.pages.append(page)
-            copies.setdefault(id(source), []).append(part.pages[-1].obj)
-        sources = {id(source): source for source, _ in pages}
-        for key, source in sources.items():
-            _detach(copies[key])
-            _copy_form(source, copies[key], part)
-            _copy_layers(source, copies[key], part)
+    file.seek(0)
+    pdf = pikepdf.open(file)
+    # pikepdf would copy all of a form's fields once for each page, under new names.
+    for form in _at(pdf.Root, "/AcroForm"):
+        _keep(form, _FORM_KEYS)
+        pdf.Root[_FORM_ASIDE] = pdf.make_indirect(form)
+        del pdf.Root["/AcroForm"]
+    return pdf
+
+
+def _write_pdf(pages: list[tuple[Pdf, int]], file: BinaryIO) -> None:
+    """pikepdf copies all that a page leads to but other pages, and saves only what is still linked."""
+    import pikepdf
+
+    with pikepdf.new() as part, warnings.catch_warnings():
+        warnings.simplefilter("ignore", pikepdf.PageCopyWarning)  # Of fields that the source had lost.
+        for _, run in groupby(pages, lambda page: id(page[0])):
+            (source, *_), indices = zip(*run, strict=True)
+            trimmed: _Trimmed = {}
+            for index in indices:
+                _detach(source.pages[index].obj, trimmed)
+            part.add_pages_from(source, indices, outlines="ignore")
+        forms = {id(source): _at(source.Root, _FORM_ASIDE) for source, _ in pages}
+        if (fields := _trim_fields(part)) and any(forms.values()):
+            _add_form(part, fields, [form for each in forms.values() for form in each])
         part.save(
             file,
-            min_version=max(source.pdf_version for source in sources.values()),
+            min_version=max(source.pdf_version for source, _ in pages),
             compress_streams=False,
             stream_decode_level=pikepdf.StreamDecodeLevel.none,
             fix_metadata_version=False,
@@ -175,101 +205,124 @@ def _write_pdf(pages: list[tuple[Pdf, Any]], file: BinaryIO) -> None:
         )
 
 
-def _entries(holder: Any, key: str | None = None) -> list[Any]:
-    """The dictionaries and streams in an array, or among a dictionary's values."""
-    from pikepdf import Array, Dictionary, Stream
-
-    found = holder if key is None else holder.get(key)
-    values = found.values() if isinstance(found, Dictionary) else found if isinstance(found, Array) else []
-    return [value for value in values if isinstance(value, Dictionary | Stream)]
-
-
-def _remove(holder: Any, keys: Iterable[str]) -> None:
-    for key in set(keys) & set(holder.keys()):
-        del holder[key]
-
-
-def _detach(pages: list[Any]) -> None:
-    """Cut the links through which other pages' content would come along."""
-    from pikepdf import Array, Dictionary, Stream
-
-    here = {page.objgen for page in pages}
-    trimmed: dict[tuple[int, int], set[str]] = {}
-    for page in pages:
-        _remove(page, [key for key in page.keys() if not _PAGE_KEYS.fullmatch(key)])  # noqa: SIM118
-        contents = page.get("/Contents")
-        _trim(page, [contents] if isinstance(contents, Stream) else _entries(contents), trimmed)
-        for note in _entries(page, "/Annots"):
-            action = note.get("/A") if isinstance(note.get("/A"), Dictionary) else Dictionary()
-            goal = note.get("/Dest", action.get("/D"))
-            _remove(note, ["/A", "/AA", "/Dest", "/DR", "/P", "/StructParent"])
-            if isinstance(goal, Array) and any(each.objgen in here for each in _entries(goal)):
-                note.Dest = goal
-            elif "/URI" in action:
-                note.A = Dictionary(S=action.S, URI=action.URI)
-            for look in _entries(note, "/AP"):
-                for drawing in [look] if isinstance(look, Stream) else _entries(look):
-                    _trim(drawing, [drawing], trimmed)
+def _detach(page: Any, trimmed: _Trimmed) -> None:
+    """Cut, in memory, the links through which other pages' content would come along."""
+    _keep(page, _PAGE_KEYS)
+    _trim(page, _at(page, "/Contents"), trimmed)
+    for note in _at(page, "/Annots"):
+        _remove(note, "/AA", "/DR")
+        for action in _at(note, "/A"):
+            _keep(action, _LINK_KEYS)
+            if action.get("/S") not in ("/GoTo", "/URI"):
+                del note["/A"]
+        for look in _within(note, "/AP") + _within(note, "/MK"):
+            for drawing in [look] if _is_stream(look) else _dictionaries(look.values()):
+                _trim(drawing, [drawing], trimmed)
 
 
-def _trim(owner: Any, streams: list[Any], trimmed: dict[tuple[int, int], set[str]]) -> set[str]:
+def _trim(owner: Any, streams: list[Any], trimmed: _Trimmed) -> set[bytes]:
     """Keep only the resources that are named: many programs list a whole file's for each page or drawing.
 
-    Returns the names that are left for an outer drawing's resources to supply.
+    Returns the names that are left for the resources of what draws it.
     """
-    from pikepdf import Dictionary
+    import pikepdf
 
     if owner.is_indirect and owner.objgen in trimmed:
         return trimmed[owner.objgen]
     trimmed[owner.objgen] = missing = set()
-    _remove(owner, ["/PieceInfo", "/AF"])
-    listed = owner.get("/Resources") if isinstance(owner.get("/Resources"), Dictionary) else Dictionary()
-    kinds = {kind: listed[kind] for kind in _RESOURCES if isinstance(listed.get(kind), Dictionary)}
-    kept: dict[str, dict[str, Any]] = {kind: {} for kind in kinds}
-    waiting, seen = {name for stream in streams for name in _names(stream)}, set()
+    _remove(owner, "/PieceInfo", "/AF")
+    listed = {kind: entries for each in _at(owner, "/Resources") for kind, entries in each.items()}
+    kept = {kind: pikepdf.Dictionary() for kind in _RESOURCES if _dictionaries([listed.get(kind)])}
+    # All that looks like a name counts, since a parser would stop at damage that viewers pass over.
+    texts = (each.read_bytes(pikepdf.StreamDecodeLevel.specialized) for each in filter(_is_stream, streams))
+    waiting, seen = {spelling for text in texts for spelling in _NAME.findall(text)}, set()
     while waiting:
-        seen.add(name := waiting.pop())
-        found = {kind: entries[name] for kind, entries in kinds.items() if name in entries}
-        if not found:
-            missing.add(name)
-        for kind, resource in found.items():
-            kept[kind][name] = resource
-            for drawing, parts in _drawings(resource):
+        seen.add(spelling := waiting.pop())
+        odd = _STRAY_HASH.sub(b"\0", spelling)
+        name: Any = pikepdf.Object.parse(spelling) if odd == spelling else odd.decode(errors="replace")
+        kinds = [kind for kind in kept if name in listed[kind]]
+        if not kinds:
+            missing.add(spelling)
+        for kind in kinds:
+            kept[kind][name] = listed[kind][name]
+            for drawing, parts in _drawings(listed[kind], name):
                 waiting |= _trim(drawing, parts, trimmed) - seen
-    if kinds:
-        owner.Resources = Dictionary(dict(listed.items()) | kept)
+    if kept:
+        owner.Resources = listed | kept
     return missing
 
 
-def _names(stream: Any) -> set[str]:
-    """All that looks like a name. A parser would stop at damage that viewers pass over."""
-    import pikepdf
-
-    found = set(_NAME.findall(stream.read_bytes(pikepdf.StreamDecodeLevel.specialized)))
-    plain = (re.sub(rb"#([0-9a-fA-F]{2})", lambda code: bytes([int(code[1], 16)]), name) for name in found)
-    return {name.decode(errors="surrogateescape") for name in plain}
-
-
-def _drawings(resource: Any) -> Iterator[tuple[Any, list[Any]]]:
-    """What may name resources in turn, and its streams: forms, tilings, drawn fonts and soft masks."""
-    for each in _entries_of(resource):
+def _drawings(holder: Any, key: Any) -> Iterator[tuple[Any, list[Any]]]:
+    """What may name resources in turn, with its streams: forms, tilings, drawn fonts and soft masks."""
+    for each in _at(holder, key):
         if each.get("/Subtype") == "/Form" or each.get("/PatternType") == 1:
             yield each, [each]
         elif "/CharProcs" in each:
-            yield each, _entries(each, "/CharProcs")
-        for mask in _entries_of(each.get("/SMask")):
-            yield from _drawings(mask.get("/G"))
+            yield each, _within(each, "/CharProcs")
+        for mask in _at(each, "/SMask"):
+            yield from _drawings(mask, "/G")
 
 
-def _entries_of(value: Any) -> list[Any]:
-    from pikepdf import Dictionary, Stream
+def _trim_fields(part: Pdf) -> list[Any]:
+    """A field brings its family from all pages, and a signature the whole file. Returns the top fields."""
+    fields: dict[tuple[int, int], Any] = {}
+    notes = (note for page in part.pages for note in _at(page.obj, "/Annots"))
+    waiting = deque(note for note in notes if note.get("/Subtype") == "/Widget")
+    while waiting:
+        field = waiting.popleft()
+        if (key := field.objgen if field.is_indirect else (-1, len(fields))) not in fields:
+            fields[key] = field
+            waiting += _at(field, "/Parent")
+    for field in fields.values():
+        if "/Kids" in field:
+            field.Kids = [kid for kid in _at(field, "/Kids") if kid.objgen in fields]
+        if any("/ByteRange" in value for value in _at(field, "/V")):
+            del field["/V"]
+    return [field for field in fields.values() if "/Parent" not in field]
 
-    return [value] if isinstance(value, Dictionary | Stream) else []
+
+def _add_form(part: Pdf, fields: list[Any], forms: list[Any]) -> None:
+    names: Counter[str] = Counter()
+    for field in fields:
+        names[name := str(field.get("/T", ""))] += 1
+        if name and names[name] > 1:  # Fields of one name share one value.
+            field.T = f"{name}+{names[name]}"
+    forms = [part.copy_foreign(form) for form in reversed(forms)]
+    settings = {key: value for form in forms for key, value in form.items()}
+    part.Root.AcroForm = settings | {"/Fields": fields, "/DR": {"/Font": {}}}
+    for fonts in (fonts for form in forms for each in _at(form, "/DR") for fonts in _at(each, "/Font")):
+        part.Root.AcroForm.DR.Font.update(fonts)
 
 
-def _copy_form(source: Pdf, pages: list[Any], part: Pdf) -> None:
-    pass
+def _at(holder: Any, key: Any) -> list[Any]:
+    """The dictionary or stream under a key, or those of an array there."""
+    from pikepdf import Array
+
+    value = holder.get(key)
+    return _dictionaries(value if isinstance(value, Array) else [value])
 
 
-def _copy_layers(source: Pdf, pages: list[Any], part: Pdf) -> None:
-    pass
+def _within(holder: Any, key: str) -> list[Any]:
+    return [value for each in _at(holder, key) for value in _dictionaries(each.values())]
+
+
+def _dictionaries(values: Iterable[Any]) -> list[Any]:
+    from pikepdf import Dictionary
+
+    return [value for value in values if isinstance(value, Dictionary) or _is_stream(value)]
+
+
+def _is_stream(value: Any) -> bool:
+    from pikepdf import Stream
+
+    return isinstance(value, Stream)
+
+
+def _keep(holder: Any, keys: re.Pattern[str]) -> None:
+    _remove(holder, *filterfalse(keys.fullmatch, holder.keys()))
+
+
+def _remove(holder: Any, *keys: str) -> None:
+    for key in keys:
+        if key in holder:
+            del holder[key]
