@@ -19,6 +19,7 @@ def long_document(type: int, number: int) -> bytes:
     left, font = style.randint(40, 90), style.choice(["Helvetica", "Times-Roman", "Courier"])
     numbered, headed, referenced, prose = (style.random() < share for share in (0.4, 0.4, 0.5, 0.5))
     title, usual, terms = style.choice(KINDS), style.choice([1, 1, 2, 2, 3]), style.random() < 0.3
+    plain = style.random() < 0.3  # As a notice is: short, and with no address or date.
     count = max(1, usual + own.choice([-1, 0, 0, 0, 0, 1, 2]))
     reference = f"No. {own.randrange(10**6)} of {own.randint(1, 28)}/{own.randint(1, 12)}/2024"
     sheets = [Sheet() for _ in range(count)]
@@ -26,11 +27,11 @@ def long_document(type: int, number: int) -> bytes:
         top, last = 60, page == count
         if page == 1 or headed:
             sheet.text(left, 70, name, 19, "Helvetica-Bold")
-            sheet.text(left, 90, place, 10, font)
+            sheet.text(left, 90, "" if plain else place, 10, font)
             top = 130
-        if page == 1 or referenced:
+        if (page == 1 or referenced) and not plain:
             sheet.text(550, 50, reference, 9, font, RIGHT)
-        if page == 1:
+        if page == 1 and not plain:
             sheet.lines(
                 left, 140, [f"{word(own)} {word(own)}", f"{own.randint(1, 99)} {word(own)} Lane"], 10, font
             )
@@ -38,9 +39,9 @@ def long_document(type: int, number: int) -> bytes:
             top = 245
         words = Random(f"terms {type}") if terms and last and page > 1 else own
         for y in range(top + 10, own.randint(top + 90, 740) if last else 760, 17):
-            sheet.text(
-                left, y, sentence(words, 9).lower() if prose else sentence(words, 4).capitalize(), 10, font
-            )
+            line = sentence(words, 9 if prose else 4)
+            midway = prose and (page > 1 or y > top + 10) and words.random() < 0.7
+            sheet.text(left, y, line.lower() if midway else line.capitalize(), 10, font)
             sheet.text(550, y, "" if prose else f"{words.random() * 900:.2f}", 10, font, RIGHT)
         sheet.text(550, 805, f"Page {page} of {count}" if numbered else "", 9, font, RIGHT)
     return to_pdf(sheets)

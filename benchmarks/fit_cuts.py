@@ -29,11 +29,12 @@ from docsort.workflows.corpus import Corpus
 
 SEED = 1  # The benchmarks draw with 0.
 DRAWS = 8
+STRANGER, STRANGERS = "", 40
 DRAWN_TYPES, DRAWN_EACH = 30, 10
 # The fit starts from what common sense says, and stays near it for the signs that the corpora seldom show.
 SENSE = signs.Signs(
     base=1, recognised=3, first_text=2, first_look=1, later_text=-2, later_look=-1, lead=2, page_one=4,
-    later_number=-7, sequel=-4, prose=-1, midway=-3, dated=0.5, addressed=1, bare=-2, more_to_come=-4,
+    later_number=-7, sequel=-4, heading=1, prose=-1, midway=-3, dated=0.5, addressed=1, bare=-2, more_to_come=-4,
     was_last=2, same_size=-1, same_size_unrecognised=-2, other_size=2, same_figures=-3, ending=0.7,
     own_text=-3, own_look=-1,
 )  # fmt: skip
@@ -44,13 +45,15 @@ class Stack(NamedTuple):
     sorted: bool = False  # Type by type, and not in random order.
     one_size: bool = False  # As from a feeder that does not crop.
     unnumbered: bool = False
+    strangers: bool = False  # With single pages of all kinds among the documents.
     weight: float = 1
 
 
 STACKS = {
     "random order": Stack(),
     "type by type": Stack(sorted=True, weight=0.5),
-    "all one size": Stack(one_size=True, weight=0.4),
+    "one size": Stack(one_size=True, weight=0.2),
+    "one size, with strangers": Stack(one_size=True, strangers=True, weight=0.6),
     "one size, type by type": Stack(sorted=True, one_size=True, weight=0.3),
     "one size, no page numbers": Stack(one_size=True, unnumbered=True, weight=0.2),
 }
@@ -74,11 +77,18 @@ def read(name: str, documents: dict[Path | bytes, str], cache: Path) -> Read:
     return pickle.loads(file.read_bytes())
 
 
-def trials(documents: Read, teachable: list[str]) -> Iterator[Trial]:
+def is_whole(page: Glance) -> bool:
+    """Unless it says that it is part of a longer document."""
+    return not (page.numbering or cues.MIDWAY.search(page.opening) or any(map(cues.SEQUEL.search, page.top)))
+
+
+def trials(documents: Read, teachable: list[str], strangers: Read) -> Iterator[Trial]:
     """Every other model lacks a third of the types."""
-    method, stored = DefaultMethod(), [[pages.load(data)[0] for data, _ in own] for _, own in documents]
+    method, count = DefaultMethod(), len(documents)
     for draw in range(DRAWS):
         chance = Random(f"{SEED} {draw}")
+        documents = documents[:count] + chance.sample(strangers, STRANGERS)
+        stored = [[pages.load(data)[0] for data, _ in own] for _, own in documents]
         taught = chance.sample(teachable, len(teachable) * (2 if draw % 2 else 3) // 3)
         own = ([k for k, (type, _) in enumerate(documents) if type == name] for name in taught)
         examples = [k for each in own for k in chance.sample(each, 5)]
@@ -94,7 +104,7 @@ def trials(documents: Read, teachable: list[str]) -> Iterator[Trial]:
 
 
 def stacked(trial: Trial, stack: Stack, seed: int) -> tuple[Run, list[Sight], list[Document]]:
-    samples, documents = trial
+    samples, documents = trial[0], [each for each in trial[1] if stack.strangers or each[0] != STRANGER]
     order = Random(seed).sample(documents, len(documents))
     if stack.sorted:
         order.sort(key=lambda document: document[0])
@@ -154,14 +164,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path, help="which share no document")
     parser.add_argument("--cache", type=Path, required=True, help="a folder of your own, for what is read")
+    parser.add_argument("--strangers", type=Path, required=True, help="a corpus of unrelated single pages")
     asked, found = parser.parse_args(), {}
+    strangers = read("strangers", dict.fromkeys(Corpus.read(asked.strangers).truth, STRANGER), asked.cache)
+    strangers = [each for each in strangers if is_whole(each[1][0][1])]
     for folder in asked.corpora:
         truth = Corpus.read(folder).truth
         documents = read(folder.name, {file: file.parent.name for file in truth}, asked.cache)
-        found[folder.name] = list(trials(documents, sorted(set(filter(None, truth.values())))))
+        found[folder.name] = list(trials(documents, sorted(set(filter(None, truth.values()))), strangers))
     drawn = {long_document(type, k): str(type) for type in range(DRAWN_TYPES) for k in range(DRAWN_EACH)}
     teachable = [str(type) for type in range(DRAWN_TYPES * 5 // 6)]
-    found["drawn"] = list(trials(read("drawn", drawn, asked.cache), teachable))
+    found["drawn"] = list(trials(read("drawn", drawn, asked.cache), teachable, strangers))
     tables = {name: rows(own) for name, own in found.items()}
     print("On all:", on_all := fit(list(tables.values())))
     print("| Corpus | Stack | F1 | Whole | Doubted | Miscut | F1, fitted without it | Whole |")

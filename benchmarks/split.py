@@ -53,9 +53,7 @@ def baseline(batch: Path, scratch: Path, count: int, length: int) -> list[Docume
     pieces = runs(range(1, count + 1, length), count + 1)
     with docsort.Sorter(scratch / "model") as sorter:
         files = sorter.batches.write(scratch, [(str(own[0]), [(batch, k) for k in own]) for own in pieces])
-        return [
-            Document(own, each.best) for own, each in zip(pieces, sorter.classify_many(files), strict=True)
-        ]
+        return [*map(Document, pieces, (each.best for each in sorter.classify_many(files)))]
 
 
 def measure(folder: Path, repeats: int) -> Iterator[str]:
@@ -82,8 +80,8 @@ def measure(folder: Path, repeats: int) -> Iterator[str]:
     for label, own in scores.items():
         f1, *shares = np.mean(own, axis=0)
         cells = [f"{f1:.3f}", *(f"{100 * share:.1f}" for share in shares)]
-        speed = [f"{np.mean(rates):.1f}", f"{np.mean(rates) / slow:.1f}"]
-        yield f"| {folder.name} | {label} | {' | '.join(cells + speed if label == 'docsort' else cells[:2])} |"
+        cells = [*cells, f"{np.mean(rates):.1f}", f"{np.mean(rates) / slow:.1f}"]
+        yield f"| {folder.name} | {label} | {' | '.join(cells if label == 'docsort' else cells[:2])} |"
 
 
 def memory(folder: Path) -> Iterator[str]:

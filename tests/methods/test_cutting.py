@@ -40,7 +40,7 @@ def test_a_long_sure_document_does_not_overflow():
 
 
 def sight(chance):
-    page = Glance((210, chance.choice([297, 400])), np.zeros(9, np.float32), 30, [], [], [], "", None)
+    page = Glance((210, chance.choice([297, 400])), np.zeros(9, np.float32), 30, 1, [], [], [], "", None)
     near = Resemblance(Nearness(chance.random() / 2), {"a": Nearness(chance.random() / 2)})
     return Sight(page, near, Result(status=Status.ACCEPTED, type="a", best="a", reason=""))
 

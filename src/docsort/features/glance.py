@@ -27,6 +27,7 @@ class Glance:
     size: tuple[float, float]  # The shorter side first. In millimetres, or pixels if the file does not say.
     look: Floats
     lines: int  # How many it has.
+    heading: float  # The height of its largest line near the top, over that of the usual one.
     top: list[str]
     head: list[str]  # What was read in the upper margin,
     foot: list[str]  # and in the lower.
@@ -48,8 +49,10 @@ def glance(page: Page, features: PageFeatures) -> Glance:
     found = found or numbering(line for line in body if any(map(str.isalpha, line)))  # "1/2" is a half.
     highest = (lines[index] for index in np.argsort(places[:, 1])[:HEADER_LINES])
     opening = "".join(page.read_lines([line for line in highest if line.length >= SENTENCE_LENGTH][:1]))
+    heights = np.array([line.height for line in lines])
+    heading = float(heights[places[:, 1] < 1 / 3].max(initial=0) / np.median(heights)) if lines else 0
     short, long = sorted(page.scale.size_mm if page.scale else (page.raster.width, page.raster.height))
-    return Glance((short, long), features.look, len(lines), top, head, foot, opening, found)
+    return Glance((short, long), features.look, len(lines), heading, top, head, foot, opening, found)
 
 
 def _margins(lines: list[Region], places: Points) -> list[int]:

@@ -19,6 +19,7 @@ RAREST = 0.02  # The share of a batch below which a size tells no more.
 CLEAR_LEAD = 0.15  # In nearness. On one letterhead, first and later pages differ by about this much.
 PLAIN_LEAD = 0.4  # In text alone.
 FEW_LINES = 15
+LARGE_PRINT = 0.35  # A line that is taller than the usual one by so much is surely a heading.
 _IMAGINED = 3  # Further pages, without which any size would be rare in a small batch.
 
 
@@ -36,6 +37,7 @@ class Signs(NamedTuple):
     page_one: float = 0
     later_number: float = 0
     sequel: float = 0  # It calls itself a continuation or an attachment.
+    heading: float = 0
     prose: float = 0  # It starts with no heading,
     midway: float = 0  # or even in mid-sentence.
     dated: float = 0
@@ -58,10 +60,11 @@ class Signs(NamedTuple):
 
 # In log odds of a cut. From benchmarks/fit_cuts.py.
 WORTH = Signs(
-    base=-0.4, recognised=1.4, first_text=3.6, first_look=5.6, later_text=-2.7, later_look=-5.5, lead=3.8,
-    page_one=4.3, later_number=-7.0, sequel=-5.6, prose=-1.6, midway=-3.2, dated=1.2, addressed=2.3,
-    bare=-3.4, more_to_come=-3.7, was_last=2.3, same_size=-0.5, same_size_unrecognised=-1.8, other_size=3.6,
-    same_text=0.3, same_look=-1.0, same_figures=-5.7, ending=0.2, own_text=-3.2, own_look=-1.1,
+    base=-0.8, recognised=1.5, first_text=4.0, first_look=4.9, later_text=-3.2, later_look=-4.3, lead=1.9,
+    page_one=4.1, later_number=-7.0, sequel=-6.0, heading=1.2, prose=-1.1, midway=-4.4, dated=0.6,
+    addressed=2.1, bare=-0.5, more_to_come=-3.6, was_last=2.7, same_size=-0.5, same_size_unrecognised=-2.7,
+    other_size=3.9, same_text=-0.0, same_look=-2.7, same_figures=-6.0, ending=0.3, own_text=-3.5,
+    own_look=-0.4,
 )  # fmt: skip
 
 
@@ -86,7 +89,7 @@ def signs(before: Glance, now: Sight) -> Signs:
     result = now.result if first.both >= later.both else None
     these, those = ([*each.top, *each.head, *each.foot] for each in (before, page))
     earlier, own = ({*cues.FIGURE.findall("\n".join(lines))} for lines in (these, those))
-    heading = "\n".join([*page.top, *page.head])
+    large, heading = min(max(page.heading - 1, 0) / LARGE_PRINT, 1), "\n".join([*page.top, *page.head])
     return Signs(
         base=1,
         recognised=result.confidence if result else 0,
@@ -98,7 +101,8 @@ def signs(before: Glance, now: Sight) -> Signs:
         page_one=bool(page.numbering and page.numbering.page == 1),
         later_number=bool(page.numbering and page.numbering.page > 1),
         sequel=bool(cues.SEQUEL.search(heading)),
-        prose=bool(page.opening),
+        heading=large,
+        prose=bool(page.opening) * (1 - large),
         midway=bool(cues.MIDWAY.search(page.opening)),
         dated=bool(cues.DATE.search(heading)),
         addressed=bool(cues.ADDRESS.search(heading)),
