@@ -31,7 +31,8 @@ JOIN = 1.5  # Ink this close is one mark: a word, or a stroke that a 1-bit scan 
 THINNEST = 0.85  # Staples, hairs and creases are thinner. A line of 6-point print is thicker.
 LEAST_AREA = 1.5  # Squared. Two specks side by side have less, and a page number more.
 # Show-through.
-LEAST_LEFT = 7  # Square millimetres. A scan that shows the front shows every crease too.
+# A scan that shows the front shows every crease too, so a mark on it needs more area, by its depth.
+LEAST_LEFT = {0: 7, 0.25: 2.5}
 MIRRORS = 0.5  # The least correlation with the mirrored front.
 MOST_INK = 0.7  # Of the front's. A page with more is printed itself.
 GHOST_DEPTH = 0.14  # With no front to compare, it must be fainter than this,
@@ -49,7 +50,8 @@ def is_blank(page: Page, front: Callable[[], Page | None]) -> bool:
         return True
     before = front()
     if before is not None and (rest := _without_front(depth, clear, _depth(before))) is not None:
-        return not _marks(rest, clear & ~_wear(rest), LEAST_LEFT).any()
+        clear &= ~_wear(rest)
+        return not any(_marks(rest, clear & (rest > deep), area).any() for deep, area in LEAST_LEFT.items())
     rest = _without_ghost(depth, clear)
     return rest is not None and not _marks(rest, clear).any()
 
