@@ -34,9 +34,9 @@ DRAWN_TYPES, DRAWN_EACH = 30, 10
 # The fit starts from what common sense says, and stays near it for the signs that the corpora seldom show.
 SENSE = signs.Signs(
     base=1, recognised=3, first_text=2, first_look=1, later_text=-2, later_look=-1, lead=2, page_one=4,
-    later_number=-7, sequel=-4, heading=1, prose=-1, midway=-3, dated=0.5, addressed=1, bare=-2, more_to_come=-4,
-    was_last=2, same_size=-1, same_size_unrecognised=-2, other_size=2, same_figures=-3, ending=0.7,
-    own_text=-3, own_look=-1,
+    later_number=-7, sequel=-4, heading=1, prose=-1, midway=-3, dated=0.5, addressed=1, bare=-2,
+    more_to_come=-4, was_last=2, same_size=-1, same_size_unrecognised=-2, other_size=2, same_figures=-3,
+    ending=0.7, own_text=-3, own_look=-1,
 )  # fmt: skip
 LEEWAY = 2
 

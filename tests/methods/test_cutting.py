@@ -1,7 +1,7 @@
 """The decoding of a sequence, and the accounting for its pages."""
 
 import math
-from itertools import product
+from itertools import pairwise, product
 from random import Random
 
 import numpy as np
@@ -61,5 +61,5 @@ def test_every_page_is_in_one_document_or_is_dropped(seed):
         assert set(map(id, between)) != {id(Mute.BLANK)} or len(between) == len(leaves)
         if span.doubts or any(isinstance(each, DocumentError) for each in between):
             assert span.part(sight(chance).result, None).status is Status.REVIEW
-    for before, after in zip(found, found[1:], strict=False):
+    for before, after in pairwise(found):
         assert (after.pages[0] in before.doubts) == (after.pages[0] in after.doubts) or after.damage

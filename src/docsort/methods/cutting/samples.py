@@ -51,7 +51,7 @@ class Samples:
             for place, page in enumerate(pages[:LONGEST]):
                 owners.append(type if place else None)
                 looks.append(page.look)
-                texts.append(Staged(own := terms(page.lines(TOP_BUDGET)), [len(own)]))
+                texts.append(Staged(own := _terms(page.lines(TOP_BUDGET)), [len(own)]))
         self._looks = np.array(looks)
         self._rows = {
             each: np.flatnonzero([owner == each for owner in owners]) for each in dict.fromkeys(owners)
@@ -63,7 +63,7 @@ class Samples:
     def resemblance(self, page: Glance) -> Resemblance:
         if not self._rows:
             return Resemblance(Nearness(), {})
-        own = terms(page.top)
+        own = _terms(page.top)
         texts = self._texts.to(own, np.ones(len(own)))
         looks = look.likeness(page.look[None], self._looks)[0] ** LOOK_POWER
         near = {
@@ -80,5 +80,5 @@ class Samples:
         return math.log((np.sum(lengths <= length) + _IMAGINED) / (np.sum(lengths > length) + _IMAGINED))
 
 
-def terms(lines: Iterable[str]) -> Terms:
+def _terms(lines: Iterable[str]) -> Terms:
     return np.sort(np.fromiter(frozenset[int]().union(*map(text.grams, lines)), np.uint32))

@@ -1,7 +1,7 @@
 """The signs that a page starts a document, and what each is worth."""
 
 import math
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from docsort.features import cues, look
 from docsort.features.glance import Glance
 from docsort.features.paper import PAPERS, misfit
-from docsort.methods.cutting.samples import LOOK_POWER, Resemblance, terms
+from docsort.methods.cutting.samples import LOOK_POWER, Resemblance
 from docsort.results import Result
 
 SAME_SIZE = 0.0005  # Two sides of one sheet differ by a pixel or two.
@@ -49,7 +49,6 @@ class Signs(NamedTuple):
     same_size: float = 0  # By how rare that is in this batch.
     same_size_unrecognised: float = 0
     other_size: float = 0
-    same_text: float = 0
     same_look: float = 0
     same_figures: float = 0  # Such as an invoice's number, or the time of a stamp.
     # Within the document so far.
@@ -63,7 +62,7 @@ WORTH = Signs(
     base=-0.8, recognised=1.5, first_text=4.0, first_look=4.9, later_text=-3.2, later_look=-4.3, lead=1.9,
     page_one=4.1, later_number=-7.0, sequel=-6.0, heading=1.2, prose=-1.1, midway=-4.4, dated=0.6,
     addressed=2.1, bare=-0.5, more_to_come=-3.6, was_last=2.7, same_size=-0.5, same_size_unrecognised=-2.7,
-    other_size=3.9, same_text=-0.0, same_look=-2.7, same_figures=-6.0, ending=0.3, own_text=-3.5,
+    other_size=3.9, same_look=-2.7, same_figures=-6.0, ending=0.3, own_text=-3.5,
     own_look=-0.4,
 )  # fmt: skip
 
@@ -87,8 +86,9 @@ def signs(before: Glance, now: Sight) -> Signs:
     page, first, later, last = now.glance, now.resemblance.first, now.resemblance.any_later, before.numbering
     # A later page on the same letterhead passes for a document too.
     result = now.result if first.both >= later.both else None
-    these, those = ([*each.top, *each.head, *each.foot] for each in (before, page))
-    earlier, own = ({*cues.FIGURE.findall("\n".join(lines))} for lines in (these, those))
+    earlier, own = (
+        {*cues.FIGURE.findall(" ".join(each.top + each.head + each.foot))} for each in (before, page)
+    )
     large, heading = min(max(page.heading - 1, 0) / LARGE_PRINT, 1), "\n".join([*page.top, *page.head])
     return Signs(
         base=1,
@@ -111,9 +111,8 @@ def signs(before: Glance, now: Sight) -> Signs:
         or any(map(cues.UNFINISHED.search, before.foot)),
         was_last=bool(last and last.page == last.total),
         other_size=min(misfit(page.size, before.size) / OTHER_SIZE, 1),
-        same_text=_dice({*terms(these).tolist()}, {*terms(those).tolist()}),
         same_look=float(look.likeness(page.look[None], before.look[None])[0, 0]) ** LOOK_POWER,
-        same_figures=_dice(earlier, own),
+        same_figures=2 * len(earlier & own) / (len(earlier) + len(own) + 1),
     )
 
 
@@ -133,7 +132,3 @@ def with_sizes(found: Sequence[Signs], sizes: Sequence[tuple[float, float]]) -> 
 def _is_standard(size: tuple[float, float]) -> bool:
     """By shape, since a file may not know its resolution."""
     return any(abs(size[1] / size[0] * short / long - 1) < OTHER_SIZE for short, long in PAPERS.values())
-
-
-def _dice(these: Set[object], those: Set[object]) -> float:
-    return 2 * len(these & those) / (len(these) + len(those) + 1)
