@@ -44,6 +44,7 @@ def watched(tmp_path):
 COMMANDS = [
     "learn --type t a.pdf b.jpg",
     "sort a.pdf b.jpg --into out",
+    "split a.pdf --into out",
     "explain b.jpg --image why.png",
     "learn --type u a.pdf --method stacked",
     "classify b.jpg",

@@ -12,6 +12,7 @@ from docsort.reading.files import find_files
 from docsort.results import Result, Status
 from docsort.sorter.jobs import failure
 from docsort.sorter.sorter import Sorter
+from docsort.store.filings import ORIGINALS
 from docsort.store.memory import note_output
 from docsort.workflows.filing import Filer
 from docsort.workflows.history import History
@@ -31,7 +32,9 @@ def files_to_sort(sorter: Sorter, paths: StrPath | Iterable[StrPath], into: Path
     named = list(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
     history = History(into, sorter.folder, _types(sorter))
     with closing(history.record):
-        files = find_files(named, [sorter.folder, into, *(into / name for name in history.folders)])
+        files = find_files(
+            named, [sorter.folder, into, *(into / name for name in {*history.folders, ORIGINALS})]
+        )
         if not any(real(path) == real(into) for path in named):
             return list(files)
         asked = {history.top(path) for path in named}

@@ -89,7 +89,7 @@ def signs(before: Glance, now: Sight) -> Signs:
     earlier, own = (
         {*cues.FIGURE.findall(" ".join(each.top + each.head + each.foot))} for each in (before, page)
     )
-    large, heading = min(max(page.heading - 1, 0) / LARGE_PRINT, 1), "\n".join([*page.top, *page.head])
+    large, heading = min(max(page.heading - 1, 0) / LARGE_PRINT, 1), "\n".join(page.top + page.head)
     return Signs(
         base=1,
         recognised=result.confidence if result else 0,
