@@ -17,7 +17,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from docsort.features import cues, pages
-from docsort.features.blanks import is_blank
+from docsort.features.blanks import as_back
 from docsort.features.glance import Glance, glance
 from docsort.methods import Lesson
 from docsort.methods.cutting import DOUBT, Run, Samples, Sight, signs
@@ -64,7 +64,7 @@ Trial = tuple[Samples, list[tuple[str, bool, list[Sight]]]]  # Each other docume
 
 def read_one(source: Path | bytes) -> list[tuple[bytes, Glance]]:
     with opened(as_input(source), "ppocr") as document:
-        kept = (page for page in document if not is_blank(page, lambda: None))
+        kept = (page for page in document if not as_back(page, lambda: None))
         both = ((page, each) for page in kept for each in pages.page_features([page]))
         return [(pages.dump([(each, BUDGETS[-1])]), glance(page, each)) for page, each in both]
 
@@ -97,8 +97,8 @@ def trials(documents: Read, teachable: list[str], strangers: Read) -> Iterator[T
         for k, (type, glances) in enumerate(documents):
             sights = []
             for features, (_, seen) in zip(stored[k], glances, strict=True) if k not in examples else ():
-                later = signs.is_plainly_later(seen, near := samples.resemblance(seen))
-                sights.append(Sight(seen, near, None if later else model.decide([features]).result))
+                asks = signs.is_worth_asking(seen, near := samples.resemblance(seen))
+                sights.append(Sight(seen, near, model.decide([features]).result if asks else None))
             rest += [(type, type in taught, sights)] if sights else []
         yield samples, rest
 
@@ -150,13 +150,13 @@ def fit(tables: list[np.ndarray]) -> signs.Signs:
 
 
 def check(trial: Trial, stack: Stack, seed: int) -> tuple[float, ...]:
-    """A document's type is here its first page's alone."""
+    """Only the cuts are judged here, and not the types."""
     run, sights, true = stacked(trial, stack, seed)
-    chances = np.array(run.chances())
+    chances, types = np.array(run.chances()), {each.pages[0]: each.best for each in true}
     doubts, found = (chances > DOUBT) & (chances < 1 - DOUBT), []
     for own in runs(np.flatnonzero(chances > 0.5).tolist(), len(sights)):
         first, doubted = sights[own[0]].result, bool(doubts[own[0] : own[-1] + 2].any())
-        found.append(Document(own, first and first.best, bool(first and first.type and not doubted), doubted))
+        found.append(Document(own, types.get(own[0]), bool(first and first.type and not doubted), doubted))
     return score(true, found)
 
 

@@ -6,7 +6,8 @@ import pytest
 from backs import Back, page_of
 
 from docsort.demo import draw_scan
-from docsort.features.blanks import is_blank
+from docsort.features.blanks import Back as Verdict
+from docsort.features.blanks import as_back
 from docsort.ocr.engine import load
 from docsort.reading.document import open_document
 
@@ -23,6 +24,10 @@ MARKS = {
     "pale stamp": lambda back: back.stamp(0.2),
     "photo": Back.photo,
 }
+
+
+def is_blank(page, front):
+    return as_back(page, front) is Verdict.BLANK
 
 
 def nothing():
@@ -99,3 +104,9 @@ def test_no_real_document_starts_with_a_blank_page():
     for path in sorted(Path(os.environ["DOCSORT_CORPUS"]).rglob("*.*"))[::5]:
         with path.open("rb") as file, open_document(file, engine) as document:
             assert not is_blank(document.page(1), nothing), path.name
+
+
+def test_show_through_as_dark_as_its_front_is_still_a_back(front):
+    back = Back(0, 150).show_through(front, 0.6, 0.1).scan(threshold=0.8)
+    assert as_back(back, lambda: page_of(front)) is Verdict.MARKED
+    assert as_back(page_of(np.asarray(draw_scan("form-en", 2)[0])), lambda: page_of(front)) is None

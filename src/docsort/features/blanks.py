@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum, auto
 from itertools import product
 from typing import Any
 
@@ -34,26 +35,38 @@ LEAST_AREA = 1.5  # Squared. Two specks side by side have less, and a page numbe
 # A scan that shows the front shows every crease too, so a mark on it needs more area, by its depth.
 LEAST_LEFT = {0: 7, 0.25: 2.5}
 MIRRORS = 0.5  # The least correlation with the mirrored front.
+JUMBLE_LINES, JUMBLE = 10, 0.35  # Under this share of so many lines of mirrored print is words.
 MOST_INK = 0.7  # Of the front's. A page with more is printed itself.
 GHOST_DEPTH = 0.14  # With no front to compare, it must be fainter than this,
 GHOST_SHARPNESS = 0.16  # have less of its depth in fine detail (faded writing has 0.2 or more),
 GHOST_AREA = 600  # and cover more square millimetres than a note or a stamp.
 
 
-def is_blank(page: Page, front: Callable[[], Page | None]) -> bool:
-    """Whether all on the page is dirt, wear, or `front()` showing through. In doubt it is not."""
-    if _is_black(page) or _reads(page):
-        return False
-    depth = _depth(page)
+class Back(Enum):
+    BLANK = auto()  # All on it is dirt, wear, or the front showing through.
+    MARKED = auto()  # The front shows through, and there may be more.
+
+
+def as_back(page: Page, front: Callable[[], Page | None]) -> Back | None:
+    """None if it may be a page in its own right. In doubt it is not blank."""
+    if _reads(page):
+        return None
+    depth, black = _depth(page), _is_black(page)
     clear = ~_wear(depth)
-    if not _marks(depth, clear).any():
-        return True
+    if not (black or _marks(depth, clear).any()):
+        return Back.BLANK
     before = front()
-    if before is not None and (rest := _without_front(depth, clear, _depth(before))) is not None:
+    mirror = _laid_over(_depth(before), depth * clear) if before else None
+    if mirror is not None and not black and (rest := _without_front(depth, clear, mirror)) is not None:
         clear &= ~_wear(rest)
-        return not any(_marks(rest, clear & (rest > deep), area).any() for deep, area in LEAST_LEFT.items())
-    rest = _without_ghost(depth, clear)
-    return rest is not None and not _marks(rest, clear).any()
+        if not any(_marks(rest, clear & (rest > deep), area).any() for deep, area in LEAST_LEFT.items()):
+            return Back.BLANK
+    elif not black and (rest := _without_ghost(depth, clear)) is not None:
+        if not _marks(rest, clear).any() and _is_jumble(page):
+            return Back.BLANK
+    # In a script that the OCR lacks, every page is a jumble.
+    is_back = before and mirror is not None and _is_jumble(page) and not _is_jumble(before)
+    return Back.MARKED if is_back else None
 
 
 def _pixels_per_mm(page: Page) -> float:
@@ -74,8 +87,18 @@ def _is_black(page: Page) -> bool:
 def _reads(page: Page) -> bool:
     """Mirrored print reads too, but as a jumble of figures and of large and small letters."""
     text = " ".join(page.read(3))
-    words = [word for word in re.findall(r"\b[^\W\d]{4,}\b", text) if word.isupper() or word[1:].islower()]
-    return sum(map(len, words)) > max(WORD_LETTERS, len(text) / 2)
+    return _word_letters(text) > max(WORD_LETTERS, len(text) / 2)
+
+
+def _is_jumble(page: Page) -> bool:
+    text = " ".join(page.read(JUMBLE_LINES))
+    return len(text) * JUMBLE > _word_letters(text) or not text
+
+
+def _word_letters(text: str) -> int:
+    return sum(
+        len(word) for word in re.findall(r"\b[^\W\d]{4,}\b", text) if word.isupper() or word[1:].islower()
+    )
 
 
 def _depth(page: Page) -> Plane:
@@ -154,11 +177,8 @@ def _lines(inked: Plane) -> Plane:
     return cv2.dilate(runs * is_line[parts], _box(4, 1)) > 0
 
 
-def _without_front(depth: Plane, clear: Plane, front: Plane) -> Plane | None:
-    """What is left once the front is taken away. None if the page does not mirror it."""
-    mirror = _laid_over(front, depth * clear)
-    if mirror is None:
-        return None
+def _without_front(depth: Plane, clear: Plane, mirror: Plane) -> Plane | None:
+    """What is left once the front is taken away. None if the page has too much ink for show-through."""
     # Paper scatters light, by an amount that a mix of blurs finds.
     blurs = np.stack([_blurred(mirror, width) for width in (0.1, 0.3, 0.7, 2)], axis=-1)
     rest = depth - blurs @ np.linalg.lstsq(blurs[clear][::7], depth[clear][::7])[0]

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
 from docsort import disk
 from docsort.errors import DocumentError, FolderError
 from docsort.features import pages as page_features
-from docsort.features.blanks import is_blank
+from docsort.features.blanks import Back, as_back
 from docsort.features.glance import TOP_BUDGET, glance
 from docsort.features.separators import PATCHT, is_separator
 from docsort.methods.cutting import Samples, Sight
 from docsort.methods.cutting.samples import LONGEST
-from docsort.methods.cutting.signs import is_plainly_later
+from docsort.methods.cutting.signs import is_worth_asking
 from docsort.reading.document import Document
 from docsort.reading.excerpts import open_pages, write_pages
+from docsort.reading.page import Page
 from docsort.results import Cutting, Result
 from docsort.sorter import jobs as work
 from docsort.sorter.sources import Input
@@ -55,9 +56,11 @@ def look_at(known: Knowledge, request: tuple[tuple[Input, Cutting], Sequence[int
     (item, cutting), numbers = request
     found: list[Leaf] = []
     with work.opened(item, known.snapshot.ocr) as document:
+        page_at = lru_cache(2)(document.page)  # A back is compared with its front.
         for number in numbers:
             try:
-                found.append(_leaf(known, document, number, cutting))
+                front = partial(_front, page_at, number)
+                found.append(_leaf(known, document, page_at(number), front, cutting))
             except DocumentError as error:
                 found.append(error.with_traceback(None))
     return found
@@ -96,15 +99,25 @@ def write(_: None, request: tuple[Path, Sequence[tuple[str, Sequence[tuple[Path,
     return written
 
 
-def _leaf(known: Knowledge, document: Document, number: int, cutting: Cutting) -> Leaf:
-    page = document.page(number)
+def _leaf(
+    known: Knowledge, document: Document, page: Page, front: Callable[[], Page | None], cutting: Cutting
+) -> Leaf:
     if is_separator(page, {PATCHT, *cutting.separators}):
         return Mute.SEPARATOR
-    if is_blank(page, partial(document.page, number - 1) if number > 1 else lambda: None):
-        return Mute.BLANK
+    if back := as_back(page, front):
+        return Mute.BLANK if back is Back.BLANK else Mute.OTHER
     if cutting.only_separators or not (features := next(page_features.page_features([page]), None)):
         return Mute.OTHER
     near = known.samples.resemblance(seen := glance(page, features))
-    if is_plainly_later(seen, near):
+    if not (known.snapshot.referee or is_worth_asking(seen, near)):
         return Sight(seen, near, None)
-    return Sight(seen, near, work.answer_on(known.snapshot, document.part([number], page), "", False).result)
+    return Sight(
+        seen, near, work.answer_on(known.snapshot, document.part([page.number], page), "", False).result
+    )
+
+
+def _front(page_at: Callable[[int], Page], number: int) -> Page | None:
+    """The page before, if it can be read."""
+    with suppress(DocumentError):
+        return page if number > 1 and (page := page_at(number - 1)).raster else None
+    return None

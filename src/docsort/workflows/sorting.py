@@ -32,9 +32,8 @@ def files_to_sort(sorter: Sorter, paths: StrPath | Iterable[StrPath], into: Path
     named = list(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
     history = History(into, sorter.folder, _types(sorter))
     with closing(history.record):
-        files = find_files(
-            named, [sorter.folder, into, *(into / name for name in {*history.folders, ORIGINALS})]
-        )
+        filed = (into / name for name in {*history.folders, ORIGINALS})
+        files = find_files(named, [sorter.folder, into, *filed])
         if not any(real(path) == real(into) for path in named):
             return list(files)
         asked = {history.top(path) for path in named}

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from docsort.features.glance import Glance
 from docsort.methods.cutting import sequence, signs
 from docsort.methods.cutting.samples import LONGEST, Nearness, Samples
 from docsort.methods.cutting.sequence import State
@@ -26,7 +25,7 @@ class Run:
     def __init__(self, samples: Samples) -> None:
         self.types: list[str | None] = []  # Of a document that would start at each.
         self._samples = samples
-        self._last: Glance | None = None
+        self._last: Sight | None = None
         self._sizes: list[tuple[float, float]] = []
         self._later: list[dict[str, Nearness]] = []
         self._signs: list[Signs] = []
@@ -34,7 +33,7 @@ class Run:
     def add(self, sight: Sight) -> None:
         if self._last:
             self._signs.append(signs.signs(self._last, sight))
-        self._last, result = sight.glance, sight.result
+        self._last, result = sight, sight.result
         self.types.append(result.best if result and result.status is not Status.UNKNOWN else None)
         self._sizes.append(sight.glance.size)
         self._later.append(sight.resemblance.later)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from docsort.features import look, text
+from docsort.features import cues, look, text
 from docsort.features.glance import TOP_BUDGET, Glance
 from docsort.features.pages import PageFeatures
 from docsort.methods.default.terms import Cosines, Staged, Vocabulary
@@ -36,6 +36,7 @@ class Nearness:
 class Resemblance:
     first: Nearness  # To any type's first pages.
     later: dict[str, Nearness]  # To the later pages of the nearest few types, nearest first.
+    figures: frozenset[str] = frozenset()  # Those of the page that no example has, as it would a postcode.
 
     @property
     def any_later(self) -> Nearness:
@@ -45,11 +46,13 @@ class Resemblance:
 class Samples:
     def __init__(self, examples: Iterable[tuple[str, Sequence[PageFeatures]]]) -> None:
         self._lengths: dict[str, list[int]] = {}
+        self._figures: set[str] = set()
         owners, looks, texts = list[str | None](), [], []
         for type, pages in examples:
             self._lengths.setdefault(type, []).append(len(pages))
             for place, page in enumerate(pages[:LONGEST]):
                 owners.append(type if place else None)
+                self._figures |= _figures(page.read(len(page.costs)))
                 looks.append(page.look)
                 texts.append(Staged(own := _terms(page.lines(TOP_BUDGET)), [len(own)]))
         self._looks = np.array(looks)
@@ -61,8 +64,9 @@ class Samples:
             self._texts = Cosines(vocabulary, 0, np.ones(len(vocabulary.terms)), np.ones(1), 1.0)
 
     def resemblance(self, page: Glance) -> Resemblance:
+        figures = _figures(page.top + page.head + page.foot) - self._figures
         if not self._rows:
-            return Resemblance(Nearness(), {})
+            return Resemblance(Nearness(), {}, figures)
         own = _terms(page.top)
         texts = self._texts.to(own, np.ones(len(own)))
         looks = look.likeness(page.look[None], self._looks)[0] ** LOOK_POWER
@@ -70,7 +74,7 @@ class Samples:
             each: Nearness(float(texts[k].max()), float(looks[k].max())) for each, k in self._rows.items()
         }
         types = sorted(filter(None, near), key=lambda type: -near[type].both)
-        return Resemblance(near[None], {type: near[type] for type in types[:_TYPES]})
+        return Resemblance(near[None], {type: near[type] for type in types[:_TYPES]}, figures)
 
     def ending(self, type: str | None, length: int) -> float:
         """The log odds that a document of this type has no more pages than so many."""
@@ -82,3 +86,7 @@ class Samples:
 
 def _terms(lines: Iterable[str]) -> Terms:
     return np.sort(np.fromiter(frozenset[int]().union(*map(text.grams, lines)), np.uint32))
+
+
+def _figures(lines: Iterable[str]) -> frozenset[str]:
+    return frozenset(cues.FIGURE.findall(" ".join(lines)))

@@ -17,7 +17,7 @@ SAME_SIZE = 0.0005  # Two sides of one sheet differ by a pixel or two.
 OTHER_SIZE = 0.03  # Pages of one document hardly ever differ by more, whichever way they lie.
 RAREST = 0.02  # The share of a batch below which a size tells no more.
 CLEAR_LEAD = 0.15  # In nearness. On one letterhead, first and later pages differ by about this much.
-PLAIN_LEAD = 0.4  # In text alone.
+FAR = 0.2  # No page of the corpora that is less near to a first page is accepted.
 FEW_LINES = 15
 LARGE_PRINT = 0.35  # A line that is taller than the usual one by so much is surely a heading.
 _IMAGINED = 3  # Further pages, without which any size would be rare in a small batch.
@@ -59,11 +59,10 @@ class Signs(NamedTuple):
 
 # In log odds of a cut. From benchmarks/fit_cuts.py.
 WORTH = Signs(
-    base=-0.8, recognised=1.5, first_text=4.0, first_look=4.9, later_text=-3.2, later_look=-4.3, lead=1.9,
-    page_one=4.1, later_number=-7.0, sequel=-6.0, heading=1.2, prose=-1.1, midway=-4.4, dated=0.6,
-    addressed=2.1, bare=-0.5, more_to_come=-3.6, was_last=2.7, same_size=-0.5, same_size_unrecognised=-2.7,
-    other_size=3.9, same_look=-2.7, same_figures=-6.0, ending=0.3, own_text=-3.5,
-    own_look=-0.4,
+    base=-0.7, recognised=1.2, first_text=3.7, first_look=5.0, later_text=-3.4, later_look=-4.4, lead=2.2,
+    page_one=4.0, later_number=-7.0, sequel=-6.0, heading=1.2, prose=-1.1, midway=-4.6, dated=0.7,
+    addressed=2.1, bare=-0.5, more_to_come=-3.6, was_last=2.6, same_size=-0.5, same_size_unrecognised=-2.7,
+    other_size=4.0, same_look=-2.7, same_figures=-6.5, ending=0.3, own_text=-3.4, own_look=-0.5,
 )  # fmt: skip
 
 
@@ -71,24 +70,22 @@ WORTH = Signs(
 class Sight:
     glance: Glance
     resemblance: Resemblance
-    result: Result | None  # If it were a document. None if it is plainly a later page.
+    result: Result | None  # If it were a document. None if the model was not asked.
 
 
-def is_plainly_later(page: Glance, near: Resemblance) -> bool:
-    """The model need not be asked about such a page, which saves reading on."""
-    if page.numbering and page.numbering.total:
-        return page.numbering.page > 1
-    return near.any_later.text > near.first.text + PLAIN_LEAD
+def is_worth_asking(page: Glance, near: Resemblance) -> bool:
+    """The model reads furthest where it finds nothing, which is wasted on a page that starts no document."""
+    is_later = page.numbering and page.numbering.total and page.numbering.page > 1
+    return not is_later and near.first.both >= max(near.any_later.both, FAR)
 
 
-def signs(before: Glance, now: Sight) -> Signs:
+def signs(previous: Sight, now: Sight) -> Signs:
     """All that needs neither the whole batch nor the document so far."""
-    page, first, later, last = now.glance, now.resemblance.first, now.resemblance.any_later, before.numbering
+    page, first, later = now.glance, now.resemblance.first, now.resemblance.any_later
+    before, last = previous.glance, previous.glance.numbering
     # A later page on the same letterhead passes for a document too.
     result = now.result if first.both >= later.both else None
-    earlier, own = (
-        {*cues.FIGURE.findall(" ".join(each.top + each.head + each.foot))} for each in (before, page)
-    )
+    earlier, own = previous.resemblance.figures, now.resemblance.figures
     large, heading = min(max(page.heading - 1, 0) / LARGE_PRINT, 1), "\n".join(page.top + page.head)
     return Signs(
         base=1,
