@@ -61,9 +61,8 @@ def as_back(page: Page, front: Callable[[], Page | None]) -> Back | None:
         clear &= ~_wear(rest)
         if not any(_marks(rest, clear & (rest > deep), area).any() for deep, area in LEAST_LEFT.items()):
             return Back.BLANK
-    elif not black and (rest := _without_ghost(depth, clear)) is not None:
-        if not _marks(rest, clear).any() and _is_jumble(page):
-            return Back.BLANK
+    elif not black and (rest := _without_ghost(depth, clear)) is not None and not _marks(rest, clear).any():
+        return Back.BLANK if _is_jumble(page) else None
     # In a script that the OCR lacks, every page is a jumble.
     is_back = before and mirror is not None and _is_jumble(page) and not _is_jumble(before)
     return Back.MARKED if is_back else None
@@ -86,8 +85,8 @@ def _is_black(page: Page) -> bool:
 
 def _reads(page: Page) -> bool:
     """Mirrored print reads too, but as a jumble of figures and of large and small letters."""
-    text = " ".join(page.read(3))
-    return _word_letters(text) > max(WORD_LETTERS, len(text) / 2)
+    texts = (" ".join(page.read(count)) for count in (3, 6, JUMBLE_LINES))
+    return any(_word_letters(text) > max(WORD_LETTERS, len(text) / 2) for text in texts)
 
 
 def _is_jumble(page: Page) -> bool:
