@@ -13,6 +13,8 @@ from stacks import blank, joined, separator, stored_pages
 
 import docsort
 from docsort.demo import draw_scan
+from docsort.errors import FolderError
+from docsort.workflows.mailroom import Mailroom
 
 KINDS = ("form-en", "form-de", "form-fr", "form-en")
 
@@ -107,6 +109,33 @@ def test_doubtful_parts_wait_until_a_person_has_cut_them(model, doubted):
     assert [page for name in names for page in stored_pages(into / name)] == stored_pages(batch)
     run("split", batch, "--into", into, "--model", model)
     assert documents(into) == sorted(names)
+
+
+def test_a_batch_joined_into_one_document_is_not_filed_again(model, doubted):
+    batch, into = doubted
+    with docsort.Sorter(model) as sorter:
+        strips = Mailroom(sorter, into, None, 1).strips
+        strips.settle(*strips.waiting, [])
+        docsort.split_files(sorter, batch, into)
+    assert documents(into) == ["form-en/<b>stack_0001-0004.pdf"]
+
+
+def test_cuts_that_cannot_all_be_filed_leave_the_strip_as_it_was(model, doubted):
+    _, into = doubted
+    (into / "form-fr").write_text("In the way.")
+    before = documents(into)
+    with docsort.Sorter(model) as sorter:
+        strips = Mailroom(sorter, into, None, 1).strips
+        with pytest.raises(FolderError):
+            strips.settle(*strips.waiting, [3])
+    assert documents(into) == before
+
+
+def test_sorting_the_tray_again_leaves_doubtful_parts_there(model, doubted):
+    _, into = doubted
+    before = documents(into)
+    assert "wrong place" in run("sort", into / "_review", "--into", into, "--model", model).stdout
+    assert documents(into) == before
 
 
 def test_a_part_that_somebody_has_edited_is_not_cut_up(model, doubted):

@@ -13,7 +13,7 @@ from serving import documents
 from stacks import blank, joined, lease, separator, statement, stored_pages
 
 import docsort
-from docsort.demo import draw_scan
+from docsort.demo import Sheet, draw_scan, to_pdf
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +50,25 @@ def test_page_numbers_part_documents_of_an_unknown_type(office):
     assert found == [((1, 2, 3), "unknown"), ((4,), "unknown"), ((5, 6), "unknown")]
 
 
+def test_a_later_page_after_a_last_one_is_for_a_person(office):
+    batch = office.split(joined(lease(11, 2, True), lease(12, 2, True)[1:]))
+    assert {part.doubts for part in batch.documents} == {(3,)}
+
+
+def test_a_letterheads_figures_join_no_two_letters(tmp_path):
+    def letter(seed, pages):
+        sheets = [Sheet() for _ in range(pages)]
+        for page, sheet in enumerate(sheets):
+            sheet.text(60, 60, "Northwind Ltd, Tel 0113 496 0000", 20, "Helvetica-Bold")
+            sheet.lines(60, 120, ["Dear customer," if not page else "Terms", *[f"Item {seed}"] * 20], 11)
+        return sheets
+
+    with docsort.Sorter(tmp_path / "model") as sorter:
+        sorter.learn("letter", [to_pdf(letter(seed, 2)) for seed in range(5)])
+        first, *rest = sorter.split(to_pdf(letter(6, 1) + letter(7, 1))).documents
+    assert rest or first.doubts
+
+
 def test_all_pages_of_a_long_example_teach_and_are_forgotten_with_it(model):
     def cached():
         with closing(sqlite3.connect(model / "model.sqlite")) as db:
@@ -83,6 +102,12 @@ def test_separator_sheets(office):
     found, _ = cut(office, *stack, only_separators=True)
     assert [pages for pages, _ in found] == [(2,), (5, 6, 7)]
     assert cut(office, separator(), separator()) == ([], [(1, "separator"), (2, "separator")])
+
+
+def test_one_separator_sheet_settles_no_doubt_elsewhere(office, monkeypatch):
+    monkeypatch.setattr("docsort.methods.cutting.signs.WORTH", docsort.methods.cutting.signs.Signs(base=1))
+    batch = office.split(joined(lease(11, 1), separator(), lease(12, 1), lease(13, 1)))
+    assert [(part.page_numbers, part.doubts) for part in batch.documents] == [((1,), ()), ((3, 4), (4,))]
 
 
 def test_a_file_that_was_taught_as_one_document_is_not_cut(model):
@@ -155,6 +180,32 @@ def test_a_second_run_keeps_the_first_ones_cuts(office, tmp_path, monkeypatch):
     assert len(office.split(batch).documents) == 4
     assert docsort.split_files(office, batch, tmp_path / "sorted") == [first]
     assert documents(tmp_path / "sorted") == ["lease/stack_0001-0002.pdf", "lease/stack_0003-0004.pdf"]
+
+
+def test_a_second_run_keeps_the_cuts_of_documents_that_were_all_moved(office, tmp_path, monkeypatch):
+    (batch := tmp_path / "stack.pdf").write_bytes(joined(lease(11), lease(12)))
+    docsort.split_files(office, batch, into := tmp_path / "sorted")
+    (into / "lease").rename(into / "flats")
+    monkeypatch.setattr("docsort.methods.cutting.signs.WORTH", docsort.methods.cutting.signs.Signs(base=9))
+    docsort.split_files(office, batch, into)
+    assert documents(into) == ["flats/stack_0001-0002.pdf", "flats/stack_0003-0004.pdf"]
+
+
+def test_a_second_run_does_not_cut_what_was_filed_whole(office, tmp_path, monkeypatch):
+    (batch := tmp_path / "stack.pdf").write_bytes(joined(lease(11)))
+    first = docsort.split_files(office, batch, tmp_path / "sorted")
+    monkeypatch.setattr("docsort.methods.cutting.signs.WORTH", docsort.methods.cutting.signs.Signs(base=9))
+    assert docsort.split_files(office, batch, tmp_path / "sorted") == first
+    assert documents(tmp_path / "sorted") == ["lease/stack.pdf"]
+
+
+def test_a_second_run_files_what_has_become_known(model, tmp_path):
+    (batch := tmp_path / "stack.pdf").write_bytes(joined(lease(11, 1), separator(), lease(12, 1)))
+    with docsort.Sorter(model) as sorter:
+        docsort.split_files(sorter, batch, tmp_path / "sorted")
+        sorter.learn("lease", [joined(lease(seed, 1)) for seed in range(5)])
+        docsort.split_files(sorter, batch, tmp_path / "sorted")
+    assert documents(tmp_path / "sorted") == ["lease/stack_0001.pdf", "lease/stack_0003.pdf"]
 
 
 def test_separators_alone_need_no_model(tmp_path):

@@ -8,10 +8,11 @@ _PAGE = r"(?:page|pg|sheet|seite|blatt|p[aá]g(?:ina)?|blad|sid[ae]|sivu|str(?:o
 _OF = r"(?:[o0]f|von|de|sur|di|van|av|af|ze?|из|/)"
 _NUMBER = r"([1-9]\d{0,2})(?![.,/-]?\d)"
 _DASH = r"[\u2013\u2014-]"
+_NO_MENTION = r"(?<!\bon )(?<!\bsee )(?<!\bauf )(?<!\bsiehe )(?<!\bvoir )"  # Of another page.
 _NUMBERINGS = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"(?<![^\W\d])(?:{_PAGE}|[ps]\.)[\s.:]*([1-9]\d{{0,2}})\s*{_OF}\s*{_NUMBER}",
+        rf"{_NO_MENTION}(?<![^\W\d])(?:{_PAGE}|[ps]\.)[\s.:]*([1-9]\d{{0,2}})\s*{_OF}\s*{_NUMBER}",
         rf"(?:^\W*|\s\W\s)([1-9]\d{{0,2}})\s*{_OF}\s*{_NUMBER}\W*$",
         r"第\s*([1-9]\d{0,2})\s*[页頁](?:\W*共\s*(\d{1,3}))?",
         # Only after a break, since "see page 2" is about another page.
@@ -20,8 +21,8 @@ _NUMBERINGS = [
     )
 ]
 SEQUEL = re.compile(
-    r"\b(continued(?! (on|over))|continuation|cont'd|brought forward|fortsetzung(?! auf)|[üu]bertrag)\b"
-    r"|^\W*(attachment|appendix|annexe?|exhibit|anlage|anhang|bijlage|anexo|allegato)\b(?!:)",
+    r"\b(continued(?! (?!from)\w)|continuation|cont'd|brought forward|fortsetzung(?! auf)|[üu]bertrag)\b"
+    r"|^\W*(attachment|appendix|annexe?|exhibit|anlage|anhang|bijlage|anexo|allegato)\b(?!:| [a-z]{4})",
     re.IGNORECASE | re.MULTILINE,
 )
 UNFINISHED = re.compile(
@@ -35,7 +36,7 @@ ADDRESS = re.compile(  # A postcode, a telephone number or a salutation.
     r"|\b(tel(efon|ephone)?\b|phone|fax|dear\b|sehr geehrte|from:|to:)",
     re.IGNORECASE,
 )
-FIGURE = re.compile(r"\d[\d.,:/-]{2,}\d")
+FIGURE = re.compile(r"\d[\d.,:/-]{3,}\d")  # Longer than a year.
 
 
 class Numbering(NamedTuple):

@@ -43,7 +43,7 @@ def spans(leaves: Iterable[Leaf], samples: Samples, drop_blank: bool) -> tuple[l
         elif leaf is Mute.SEPARATOR:
             separated.add(len(run.types))
         pages.append(leaf.result if isinstance(leaf, Sight) else leaf)
-    chances = iter(run.chances(separated - {0, len(run.types)}))
+    chances = enumerate(run.chances(separated - {0, len(run.types)}))
     found, dropped, span, seen = list[Span](), list[Dropped](), Span(), False
     for number, page in enumerate(pages, 1):
         is_back = number > 1 and pages[number - 2] is Mute.SEPARATOR
@@ -57,8 +57,9 @@ def spans(leaves: Iterable[Leaf], samples: Samples, drop_blank: bool) -> tuple[l
             span.doubts.append(number)
             span.damage = span.damage or f"Page {number} {page}"
         elif not isinstance(page, Mute):
-            chance = next(chances)
-            doubts = [number] if seen and DOUBT < chance < 1 - DOUBT else []
+            index, chance = next(chances)
+            misnumbered = run.preceded.get(index, 0) > len(span.pages)
+            doubts = [number] if seen and (DOUBT < chance < 1 - DOUBT or misnumbered) else []
             span.doubts += doubts
             if seen and chance > 0.5:
                 found.append(span)

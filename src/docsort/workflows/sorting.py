@@ -10,15 +10,18 @@ from docsort.errors import DocumentError, UsageError
 from docsort.names import folder_name
 from docsort.reading.files import find_files
 from docsort.results import Result, Status
-from docsort.sorter.jobs import failure
+from docsort.sorter.jobs import failure, identity
 from docsort.sorter.sorter import Sorter
-from docsort.store.filings import ORIGINALS
+from docsort.store.cuts import Cuts
+from docsort.store.filings import ORIGINALS, TRAYS
 from docsort.store.memory import note_output
 from docsort.workflows.filing import Filer
 from docsort.workflows.history import History
 from docsort.workflows.transfer import real
 
 StrPath = str | os.PathLike[str]
+
+DOUBTFUL_CUT = "It may have been cut in the wrong place. Check that with `docsort serve`."
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,21 @@ def sort_files(
 def file_each(sorter: Sorter, files: list[Path], into: Path, move: bool, dry_run: bool) -> Iterator[Filed]:
     if files or into.exists():
         with filing(sorter, files, into, move, dry_run) as file:
-            yield from map(file, files, sorter.classify_many(files))
+            held = _doubtful_parts(into)
+            for source, result in zip(files, sorter.classify_many(files), strict=True):
+                if result.type and real(source) in held and held[real(source)] == identity(source):
+                    result = replace(result, status=Status.REVIEW, type=None, reason=DOUBTFUL_CUT)
+                    yield Filed(result, source)
+                else:
+                    yield file(source, result)
+
+
+def _doubtful_parts(into: Path) -> dict[Path, str]:
+    """With their ids. However clear its type, each may hold another document's pages."""
+    with closing(Cuts(into)) as cuts:
+        pieces = [piece for cut in cuts.doubted() for piece in cut.pieces if piece.doubts]
+        places = ((cuts.place(piece), piece.id) for piece in pieces)
+        return {real(path): id for path, id in places if path and path.parent.name in TRAYS.values()}
 
 
 @contextmanager

@@ -10,13 +10,15 @@ from pathlib import Path
 from docsort import disk
 from docsort.errors import DocumentError, FolderError
 from docsort.names import family, part_stem
-from docsort.results import Batch, Cutting, Part, Result
+from docsort.reading.files import find_files
+from docsort.results import Batch, Cutting, Part, Result, Status
 from docsort.sorter.batches import Progress, failed
 from docsort.sorter.jobs import identity
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
 from docsort.sorter.spans import Span
 from docsort.store.cuts import Cut, Cuts, Piece
+from docsort.store.filings import TRAYS
 from docsort.workflows.sorting import Filed, StrPath, files_to_sort, filing
 from docsort.workflows.transfer import digest_of
 
@@ -60,14 +62,19 @@ def cut_into(
     with scratch(into, key) as folder, closing(Cuts(into)) as cuts:
         earlier = cuts.find(key)
         places = [cuts.place(piece) for piece in earlier.pieces] if earlier else []
-        if earlier and any(places):
+        if earlier and (any(places) or _strayed(earlier, into, source)):
             spans = [Span(piece.pages, piece.doubts) for piece in earlier.pieces]
             batch = Batch(str(source), sorter.batches.judge(as_input(source), spans), tuple(earlier.dropped))
         else:
             batch = sorter.batches.cut(as_input(source), cutting, progress)
             earlier, places = None, [None] * len(batch.documents)
-        if len(batch.documents) == 1 and not (batch.dropped or batch.documents[0].doubts):
-            return replace(batch, documents=(_filed(file(source, batch.documents[0]), batch.documents[0]),))
+        whole = len(batch.documents) == 1 and not (batch.dropped or batch.documents[0].doubts)
+        if whole and (not earlier or earlier.pieces[0].id == id):  # Else, a person has joined its parts.
+            [part] = batch.documents
+            if part.status is not Status.ERROR:
+                piece = Piece(list(part.page_numbers), [], source.name, id, disk.size(source) or 0)
+                cuts.save(Cut(key, source.name, [piece], []))
+            return replace(batch, documents=(_filed(file(source, part), part),))
         new = [part for part, place in zip(batch.documents, places, strict=True) if not place]
         try:
             wanted = [(part.page_numbers, [(source, number) for number in part.page_numbers]) for part in new]
@@ -81,10 +88,10 @@ def cut_into(
         fresh = {part.page_numbers: piece_of(drafts[part], part.page_numbers, part.doubts) for part in new}
         pieces = [*(kept | fresh).values()]
         cuts.save(Cut(key, source.name, pieces, list(batch.dropped)))
-        parts = [
-            _filed(Filed(part, place) if place else file(drafts[part], part), part)
-            for part, place in zip(batch.documents, places, strict=True)
-        ]
+        parts = []
+        for part, place in zip(batch.documents, places, strict=True):
+            stays = place and not (part.type and place.parent.name in TRAYS.values())
+            parts.append(_filed(Filed(part, place) if stays else file(place or drafts[part], part), part))
         return replace(batch, documents=tuple(parts))
 
 
@@ -96,7 +103,13 @@ def written(
 
 
 def piece_of(file: Path, pages: Sequence[int], doubts: Sequence[int] = ()) -> Piece:
-    return Piece(list(pages), list(doubts), file.name, digest_of(file))
+    return Piece(list(pages), list(doubts), file.name, digest_of(file), file.stat().st_size)
+
+
+def _strayed(cut: Cut, into: Path, source: Path) -> bool:
+    """Whether a person has renamed one of its documents, or moved it within the folder."""
+    sizes, ids = {piece.size for piece in cut.pieces}, {piece.id for piece in cut.pieces}
+    return any(disk.size(path) in sizes and identity(path) in ids for path in find_files([into], [source]))
 
 
 @contextmanager

@@ -29,10 +29,14 @@ class Run:
         self._sizes: list[tuple[float, float]] = []
         self._later: list[dict[str, Nearness]] = []
         self._signs: list[Signs] = []
+        # How many pages a numbered one says there are before it. After a last page, no count would do.
+        self.preceded: dict[int, float] = {}
 
     def add(self, sight: Sight) -> None:
         if self._last:
-            self._signs.append(signs.signs(self._last, sight))
+            self._signs.append(own := signs.signs(self._last, sight))
+            if own.later_number and (stated := sight.glance.numbering):
+                self.preceded[len(self.types)] = math.inf if own.was_last else stated.page - 1
         self._last, result = sight, sight.result
         self.types.append(result.best if result and result.status is not Status.UNKNOWN else None)
         self._sizes.append(sight.glance.size)
@@ -62,4 +66,9 @@ class Run:
 
         found = decoded(0)
         others = sum(chance > CERTAIN for k, chance in enumerate(found) if k and k not in separated)
-        return decoded(SEPARATED) if others < UNSEPARATED * len(separated) else found
+        if others >= UNSEPARATED * len(separated):
+            return found
+        if UNSEPARATED * len(separated) >= 1:
+            return decoded(SEPARATED)
+        # So few sheets show no habit, and settle no doubt.
+        return [max(less, min(plain, 0.5)) for less, plain in zip(decoded(SEPARATED), found, strict=True)]

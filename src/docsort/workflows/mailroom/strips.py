@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise, repeat
+from itertools import pairwise
 from pathlib import Path
 
 from docsort.errors import GoneError, UsageError
@@ -73,19 +73,33 @@ class Strips:
             files = [old.pop(pages) if pages in old else next(drafts) for pages in groups]
             pieces = [*map(piece_of, files, groups)]
             asked, results = time.monotonic(), list(self._sorter.classify_many(files))
-            filed = [*map(self._take, files, results, repeat(asked))]
+            others = [piece for piece in strip.cut.pieces if piece.pages[0] not in places]
+            settled, taken = sorted([*others, *pieces], key=lambda piece: piece.pages), dict[Path, Path]()
+            with ExitStack() as undo:  # Or after a failure, pages would be both filed and on the strip.
+                for file, piece, result in zip(files, pieces, results, strict=True):
+                    if file.parent == folder:
+                        taken[file] = self._take(file, result, asked)
+                        undo.callback(_remove, cuts, piece, taken[file])
+                cuts.save(replace(strip.cut, pieces=settled))
+                undo.pop_all()
             for piece, path in strip.files:
                 if tuple(piece.pages) in old:
-                    path.unlink(missing_ok=True)
-                    cuts.strike(piece.id, path.parent.name, path.name)
-            others = [piece for piece in strip.cut.pieces if piece.pages[0] not in places]
-            cuts.save(replace(strip.cut, pieces=sorted([*others, *pieces], key=lambda piece: piece.pages)))
+                    _remove(cuts, piece, path)
+            filed = [
+                taken.get(file) or self._take(file, result, asked)
+                for file, result in zip(files, results, strict=True)
+            ]
         self.scan()
         parts = (
             Span(list(pages)).part(each, strip.cut.source)
             for pages, each in zip(groups, results, strict=True)
         )
         return [replace(part, destination=str(path)) for part, path in zip(parts, filed, strict=True)]
+
+
+def _remove(cuts: Cuts, piece: Piece, path: Path) -> None:
+    path.unlink(missing_ok=True)
+    cuts.strike(piece.id, path.parent.name, path.name)
 
 
 def _strips(cuts: Cuts, cut: Cut) -> Iterator[Strip]:
