@@ -32,7 +32,7 @@ class Page:
         self.number = number
         self._decode = decode
         self._engine = engine
-        self._readings: dict[Region, Reading] = {}
+        self.readings: dict[Region, Reading] = {}  # Those of an earlier look at this page may be put here.
 
     @cached_property
     def _decoded(self) -> Decoded:
@@ -105,11 +105,11 @@ class Page:
         )
 
     def _recognise(self, lines: Sequence[Region]) -> list[Reading]:
-        new = [line for line in lines if line not in self._readings]
-        self._readings.update(
+        new = [line for line in lines if line not in self.readings]
+        self.readings.update(
             zip(new, self._engine.recognise([self._crop(line) for line in new]), strict=True)
         )
-        return [self._readings[line] for line in lines]
+        return [self.readings[line] for line in lines]
 
     def _crop(self, line: Region) -> Pixels:
         width = max(1, round(LINE_HEIGHT * line.length))

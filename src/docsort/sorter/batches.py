@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,20 +56,21 @@ class Batches:
                 [result] = work.classify_all(self._pool, snapshot, [file])
                 return Batch(item.path, (Span([*range(1, count + 1)]).part(result, item.path),))
 
+            readings: dict[int, bytes] = {}
+
             def read() -> Iterator[leaves.Leaf]:
                 found = self._each(leaves.look_at, known, (file, cutting), range(1, count + 1))
-                for done, leaf in enumerate(found, 1):
-                    progress(done, count)
+                for number, each in enumerate(found, 1):
+                    progress(number, count)
+                    leaf, readings[number] = (each, b"") if isinstance(each, DocumentError) else each
                     yield leaf
 
             found, dropped = spans(read(), known.samples, cutting.drop_blank)
-            return Batch(item.path, self.judge(file, found, snapshot), tuple(dropped))
+            return Batch(item.path, self.judge(file, found, readings), tuple(dropped))
 
-    def judge(
-        self, file: Input, found: Sequence[Span], model: work.Snapshot | None = None
-    ) -> tuple[Part, ...]:
+    def judge(self, file: Input, found: Sequence[Span], readings: Mapping[int, bytes]) -> tuple[Part, ...]:
         """Each as `classify` would answer its own file. Mostly, its first page has already shown that."""
-        snapshot = model or self._snapshots.current(self._pool.jobs)
+        snapshot = self._snapshots.current(self._pool.jobs)
         stops_early = self._settings()["method"] == DEFAULT_METHOD
 
         def is_settled(span: Span) -> bool:
@@ -77,7 +78,7 @@ class Batches:
             alike = len(span.pages) == 1 or (not snapshot.referee and accepted and stops_early)
             return bool(span.first and alike)
 
-        again = [tuple(span.pages) for span in found if not is_settled(span)]
+        again = [{k: readings.get(k, b"") for k in span.pages} for span in found if not is_settled(span)]
         answers, parts = self._each(leaves.classify, snapshot, file, again), []
         for span in found:
             result = span.first if span.first and is_settled(span) else next(answers)

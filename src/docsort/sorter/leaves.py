@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
 
 from docsort import disk
@@ -25,8 +26,6 @@ from docsort.reading.page import Page
 from docsort.results import Cutting, Result
 from docsort.sorter import jobs as work
 from docsort.sorter.sources import Input
-
-Numbers = tuple[int, ...]
 
 
 class Mute(Enum):
@@ -52,24 +51,35 @@ def count(snapshot: work.Snapshot, item: Input) -> tuple[int, bool]:
         return len(document), work.content_id(item) in snapshot.taught
 
 
-def look_at(known: Knowledge, request: tuple[tuple[Input, Cutting], Sequence[int]]) -> list[Leaf]:
+def look_at(
+    known: Knowledge, request: tuple[tuple[Input, Cutting], Sequence[int]]
+) -> list[tuple[Leaf, bytes]]:
+    """Each with what was read of it, in case its document has to be looked at again."""
     (item, cutting), numbers = request
-    found: list[Leaf] = []
+    found: list[tuple[Leaf, bytes]] = []
     with work.opened(item, known.snapshot.ocr) as document:
         page_at = lru_cache(2)(document.page)  # A back is compared with its front.
         for number in numbers:
             try:
-                front = partial(_front, page_at, number)
-                found.append(_leaf(known, document, page_at(number), front, cutting))
+                leaf = _leaf(known, document, page_at(number), partial(_front, page_at, number), cutting)
             except DocumentError as error:
-                found.append(error.with_traceback(None))
+                leaf = error.with_traceback(None)
+            filed = isinstance(leaf, Sight) and leaf.result and leaf.result.type
+            found.append((leaf, pickle.dumps({} if filed else page_at(number).readings)))
     return found
 
 
-def classify(snapshot: work.Snapshot, request: tuple[Input, Sequence[Numbers]]) -> list[Result]:
+def classify(snapshot: work.Snapshot, request: tuple[Input, Sequence[dict[int, bytes]]]) -> list[Result]:
+    """Each part is its pages' numbers, with what `look_at` read of them."""
     item, parts = request
+
+    def recalled(number: int, readings: bytes) -> Page:
+        (page := document.page(number)).readings = pickle.loads(readings) if readings else {}
+        return page
+
     with work.opened(item, snapshot.ocr) as document:
-        return [work.answer_on(snapshot, document.part(numbers), "", False).result for numbers in parts]
+        own = (document.part([*part], *starmap(recalled, part.items())) for part in parts)
+        return [work.answer_on(snapshot, each, "", False).result for each in own]
 
 
 def later_pages(ocr: str, request: tuple[Input, int, int]) -> bytes:

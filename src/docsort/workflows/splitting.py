@@ -64,7 +64,9 @@ def cut_into(
         places = [cuts.place(piece) for piece in earlier.pieces] if earlier else []
         if earlier and (any(places) or _strayed(earlier, into, source)):
             spans = [Span(piece.pages, piece.doubts) for piece in earlier.pieces]
-            batch = Batch(str(source), sorter.batches.judge(as_input(source), spans), tuple(earlier.dropped))
+            batch = Batch(
+                str(source), sorter.batches.judge(as_input(source), spans, {}), tuple(earlier.dropped)
+            )
         else:
             batch = sorter.batches.cut(as_input(source), cutting, progress)
             earlier, places = None, [None] * len(batch.documents)
