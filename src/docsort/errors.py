@@ -23,6 +23,10 @@ class EngineError(DocsortError):
     """The chosen OCR engine is missing or unusable."""
 
 
+class ClusterError(DocsortError):
+    """The Dask cluster cannot be reached, or its workers cannot do the work."""
+
+
 class FolderError(DocsortError):
     """The hot folder or the sorted folder cannot be used."""
 

@@ -20,6 +20,7 @@ def classify(
     paths: options.Paths,
     model: options.Model = options.DEFAULT_MODEL,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
@@ -27,7 +28,7 @@ def classify(
     from docsort.reading.files import find_files
 
     output.check_format(as_json, as_csv)
-    with options.existing_sorter(model, jobs) as sorter:
+    with options.existing_sorter(model, jobs, cluster) as sorter:
         files = list(find_files(paths, [model]))
         answers = ((result, None) for result in sorter.classify_many(files))
         output.report(answers, len(files), as_json, as_csv, filing=False)
@@ -40,6 +41,7 @@ def sort(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say where each would go.")] = False,
     model: options.Model = options.DEFAULT_MODEL,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
@@ -51,7 +53,7 @@ def sort(
     from docsort.workflows.sorting import file_each, files_to_sort
 
     output.check_format(as_json, as_csv)
-    with options.existing_sorter(model, jobs) as sorter:
+    with options.existing_sorter(model, jobs, cluster) as sorter:
         files = files_to_sort(sorter, paths, into)
         if dry_run:
             output.say("This is a dry run: nothing is copied or moved.")

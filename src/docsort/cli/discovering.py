@@ -30,6 +30,7 @@ def discover(
     model: options.Model = options.DEFAULT_MODEL,
     ocr: options.Ocr = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Group unlabelled files into proposed types.
@@ -41,7 +42,14 @@ def discover(
 
     with output.progress("Discovering") as advance:
         found = discovery.discover(
-            paths, into=into, sheets=sheets, model=model, ocr=ocr, jobs=jobs, progress=advance
+            paths,
+            into=into,
+            sheets=sheets,
+            model=model,
+            ocr=ocr,
+            jobs=jobs,
+            cluster=cluster,
+            progress=advance,
         )
     groups = [group for group in found.groups if not group.loner]
     loners = [path for group in found.groups if group.loner for path in group.paths]

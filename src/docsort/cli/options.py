@@ -13,6 +13,16 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = Path("docsort-model")
 METHOD_NAMES = "default, bow, bovw, borda, stacked, a2ing-bsm, a2ing-text or a2ing"
 
+
+def _without_logs(address: str | None) -> str | None:
+    """Dask logs tracebacks for what docsort says in a sentence."""
+    if address is not None:
+        import logging
+
+        logging.disable()
+    return address
+
+
 # Typer would refuse the whole batch over one unreadable path.
 Paths = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Files, or folders to search.", readable=False)
@@ -22,6 +32,12 @@ Model = Annotated[
 ]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", min=1, metavar="N", help="Workers.  [default: all cores]")
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option(
+        "--cluster", metavar="ADDRESS", callback=_without_logs, help="Read on this Dask scheduler's workers."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
@@ -40,10 +56,10 @@ OnlySeparators = Annotated[
 ]
 
 
-def existing_sorter(model: Path, jobs: int | None = None) -> Sorter:
+def existing_sorter(model: Path, jobs: int | None = None, cluster: str | None = None) -> Sorter:
     """A mistyped folder must not pass for an empty model."""
     from docsort.sorter.sorter import Sorter
     from docsort.store import Store
 
     Store(model).require()
-    return Sorter(model, jobs=jobs)
+    return Sorter(model, jobs=jobs, cluster=cluster)

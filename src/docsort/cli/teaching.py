@@ -28,6 +28,7 @@ def learn(
     ocr: options.Ocr = None,
     method: options.Method = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Learn from a folder with a subfolder for each type.
@@ -39,7 +40,7 @@ def learn(
     from docsort.sorter.plans import Plan
     from docsort.sorter.sorter import Sorter
 
-    sorter = Sorter(model, jobs=jobs, ocr=ocr, method=method)
+    sorter = Sorter(model, jobs=jobs, ocr=ocr, method=method, cluster=cluster)
     if type is not None:
         plans = [Plan([(type_name(type), file) for file in find_files(paths, [model])])]
         if not plans[0].examples:

@@ -43,11 +43,16 @@ def canonical(choice: str) -> str:
     raise EngineError(f"No OCR engine is called {choice!r}. Use ppocr, ppocr:FOLDER or tesseract:LANGUAGES.")
 
 
-def fingerprint(choice: str) -> str:
-    """Differs whenever the engine might read differently, as when a user's model files are replaced."""
+def own_files(choice: str) -> list[Path]:
+    """Those in a user's model folder."""
     name, _, detail = choice.partition(":")
     files = sorted(Path(detail).glob("*.*")) if name == "ppocr" and detail else []
-    states = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+    return [file for file in files if file.is_file()]
+
+
+def fingerprint(choice: str) -> str:
+    """Differs whenever the engine might read differently, as when a user's model files are replaced."""
+    states = [(file.stat().st_size, file.stat().st_mtime_ns) for file in own_files(choice)]
     return f"{choice} {states}"
 
 

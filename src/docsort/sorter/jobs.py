@@ -70,7 +70,11 @@ def extract_all(
     pool: Pool, recipe: Recipe, inputs: Iterable[Input], cache: Store | None = None
 ) -> Iterator[Extracted | DocumentError]:
     """A document whose features are in the cache is not read again."""
-    return pool.map(_extract, (recipe, recipe.extractor, cache), inputs, seconds=limits.MAX_SECONDS)
+    extractor, seconds = recipe.extractor, limits.MAX_SECONDS
+    if cache and pool.cluster is not None:  # Its workers cannot see the model folder.
+        known = partial(_cached, extractor, cache)
+        return pool.map(_extract, (recipe, extractor, None), inputs, seconds=seconds, known=known)
+    return pool.map(_extract, (recipe, extractor, cache), inputs, seconds=seconds)
 
 
 def classify_all(
@@ -117,6 +121,13 @@ def opened(item: Input, ocr: str) -> Iterator[Document]:
 def unless_blank(pages: Iterator[PageFeatures]) -> Iterator[PageFeatures] | None:
     first = next(pages, None)
     return chain([first], pages) if first else None
+
+
+def _cached(extractor: str, cache: Store, item: Input) -> Extracted | None:
+    with suppress(DocumentError, OSError):  # Sending it will name the cause.
+        if features := cache.features(id := content_id(item), extractor):
+            return Extracted(id, features)
+    return None
 
 
 def _extract(state: tuple[Recipe, str, Store | None], item: Input) -> Extracted:

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from docsort.errors import DocumentError, RuleError
 from docsort.evidence import Base
 from docsort.methods import Opinion
 from docsort.results import Evidence, Explanation, Measurement
+from docsort.rules.characteristics import Python
 from docsort.rules.deciding import CLEAR_LEAD, PRESENT, Findings, used
 from docsort.rules.file import RuleFile
 from docsort.rules.joining import join
@@ -33,6 +35,12 @@ class Referee:
         self._rules, self._base, self._ocr = rules.prepared(used(rules)), Base(rules.has, rules.may), ocr
         self._examples = {type: own[:EXAMPLES] for type, own in examples.items()}
         self._seen: dict[tuple[Input, str], float] = {}
+
+    @property
+    def programs(self) -> list[Path]:
+        """The user's Python files, which run where they lie. Logos are loaded already."""
+        needed = (self._rules.characteristics[name] for name in used(self._rules))
+        return [each.file for each in needed if isinstance(each, Python) and each.file]
 
     def joined(self, subject: Subject, opinion: Opinion, found: Explanation | None) -> Explanation:
         """The answer of both sources. Given the method's explanation, it adds the rules' part."""

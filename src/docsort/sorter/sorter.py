@@ -35,6 +35,7 @@ class Sorter:
     """Learns types into a model folder, and classifies with it. Threads and processes may share the folder.
 
     `ocr` and `method` default to what the model was taught with, and are kept by the next `learn`.
+    `cluster` is the address of a Dask scheduler, whose workers then read for all but `split`.
     """
 
     def __init__(
@@ -44,8 +45,10 @@ class Sorter:
         jobs: int | None = None,
         ocr: str | None = None,
         method: str | None = None,
+        cluster: str | None = None,
     ) -> None:
-        self._store, self._pool = Store(folder), Pool(jobs)
+        self._store, self._pool = Store(folder), Pool(jobs, cluster)
+        self._local = self._pool if cluster is None else Pool(jobs)  # For jobs that need this disk.
         self.folder, self.jobs = self._store.folder, self._pool.jobs
         self._chosen = {
             key: value
@@ -56,8 +59,8 @@ class Sorter:
         recipe = partial(_recipe, self._store, self._chosen)
         settings = partial(_settings, self._store, self._chosen)
         self._snapshots = Snapshots(self._store, self._pool, recipe)
-        self.studies = Studies(self._store, self._pool, self._snapshots, recipe, settings)
-        self.batches = Batches(self._store, self._pool, self._snapshots, settings)
+        self.studies = Studies(self._store, self._local, self._snapshots, recipe, settings)
+        self.batches = Batches(self._store, self._local, self._snapshots, settings)
         self.audit = Audit(self._store, partial(_learn_many, self._store, self._pool, self._chosen))
 
     @property
@@ -170,6 +173,7 @@ class Sorter:
     def close(self) -> None:
         """Stop the workers now, and not when the program ends. They start again if needed."""
         self._pool.close()
+        self._local.close()
 
     def __enter__(self) -> Self:
         return self

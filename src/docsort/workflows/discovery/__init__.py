@@ -37,6 +37,7 @@ def discover(
     model: StrPath | None = None,
     ocr: str | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Discovery:
     """Nothing is written, unless `into` names a place for the groups' folders or `sheets` for their pictures.
@@ -51,7 +52,7 @@ def discover(
     files = _files(paths, [*filter(None, [model, into, gallery]), *filter(Path.is_dir, there)])
     output = Output(into, types, files) if into else None
     taken = [*types, *(type_of_folder(entry.name) for entry in there)]
-    with closing(Pool(jobs)) as pool:
+    with closing(Pool(jobs, cluster)) as pool:
         found = _grouped(pool, ocr, files, taken, progress)
         if output:
             found = replace(found, groups=output.with_earlier_names(found.groups))
