@@ -38,6 +38,11 @@ _Member = tuple[str, str]  # A worker's address, and its scratch folder, which d
 warnings.filterwarnings("ignore", "Sending large graph", module="distributed")
 
 
+class _Client(Client):
+    def __del__(self) -> None:
+        """At exit, Dask's own would wait on a client that never connected, and then print a traceback."""
+
+
 @dataclass
 class _Shipment:
     """A state, and the workers that have it."""
@@ -85,7 +90,7 @@ class Cluster:
         self._looked, self._staffed, self._closed = 0.0, time.monotonic(), False
         self._lock, self._relay = threading.Lock(), _relay()
         try:
-            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client: Any = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
             raise ClusterError(
                 f"{address}: no Dask scheduler can be reached ({_cause(error)}). "

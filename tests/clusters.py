@@ -1,0 +1,73 @@
+"""A real Dask scheduler and workers on loopback, which may open none of the client's files."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+# Python runs this at the start of every process of the cluster, docsort's own included.
+FENCE = """
+import os, sys
+
+def fence(event, arguments):
+    if event in ("open", "sqlite3.connect") and {hidden!r} in (path := str(arguments[0])):
+        if {own!r} not in path:
+            raise FileNotFoundError(2, "No such file or directory", path)
+
+sys.addaudithook(fence)
+"""
+JOBS = """
+import os, time
+
+def run(state, code):
+    return eval(code)
+"""
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never came to pass"
+        time.sleep(0.05)
+    return found
+
+
+class Dask:
+    def __init__(self, folder, hidden):
+        self.folder, self.log, self.processes = folder, folder / "log", []
+        (folder / "sitecustomize.py").write_text(FENCE.format(hidden=str(hidden), own=str(folder)))
+        (folder / "cluster_jobs.py").write_text(JOBS)
+        file = folder / "scheduler.json"
+        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
+        until(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def worker(self, threads=1, first=None, **settings):
+        """`first` is a folder to import from before any other."""
+        options = ["--no-nanny", "--nthreads", threads, "--local-directory", self.folder]
+        return self._start("worker", self.address, *options, first=first, **settings)
+
+    def stop(self):
+        for process in self.processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+            process.wait()
+
+    def _start(self, *arguments, first=None, **settings):
+        path = os.pathsep.join(map(str, filter(None, [first, self.folder, os.environ.get("PYTHONPATH")])))
+        with self.log.open("a") as log:
+            process = psutil.Popen(
+                [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK],
+                cwd=self.folder,
+                env=os.environ | {"PYTHONPATH": path} | settings,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+            )
+        self.processes.append(process)
+        return process
