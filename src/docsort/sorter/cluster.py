@@ -253,4 +253,6 @@ def _relay() -> Callable[[str, int, BytesIO], Any]:
 
 
 def _cause(error: BaseException) -> str:
+    if isinstance(error, futures.CancelledError):  # Its message is mostly a task's key.
+        return "the scheduler dropped the work"
     return str(error).strip().partition("\n")[0].rstrip(".")[:200] or type(error).__name__
