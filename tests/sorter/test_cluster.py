@@ -259,4 +259,4 @@ def test_dask_is_needed_only_for_a_cluster(sorter, demo):
     command = [sys.executable, "-c", script, "classify", next(iter(demo[1])), "--model", sorter.folder]
     assert subprocess.run(command, capture_output=True).returncode == 0
     done = subprocess.run([*command, "--cluster", "tcp://127.0.0.1:0"], capture_output=True, text=True)
-    assert (done.returncode, "pip install 'docsort[cluster]'" in done.stderr) == (2, True)
+    assert (done.returncode, "pip install '.[cluster]'" in done.stderr) == (2, True)

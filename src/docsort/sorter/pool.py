@@ -238,7 +238,8 @@ def _connect(address: str) -> Executor:
     try:
         from docsort.sorter.cluster import Cluster
     except ImportError as error:
-        raise ClusterError(f"A cluster needs Dask ({error}). Run: pip install 'docsort[cluster]'") from error
+        advice = "In docsort's source folder, run: pip install '.[cluster]'"
+        raise ClusterError(f"A cluster needs Dask ({error}). {advice}") from error
     return Cluster(address)
 
 

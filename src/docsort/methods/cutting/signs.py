@@ -59,10 +59,10 @@ class Signs(NamedTuple):
 
 # In log odds of a cut. From benchmarks/fit_cuts.py.
 WORTH = Signs(
-    base=-0.7, recognised=1.2, first_text=3.7, first_look=5.0, later_text=-3.4, later_look=-4.4, lead=2.2,
+    base=-0.7, recognised=1.3, first_text=3.7, first_look=5.0, later_text=-3.3, later_look=-4.4, lead=2.2,
     page_one=4.0, later_number=-7.0, sequel=-6.0, heading=1.2, prose=-1.1, midway=-4.6, dated=0.7,
     addressed=2.1, bare=-0.5, more_to_come=-3.6, was_last=2.6, same_size=-0.5, same_size_unrecognised=-2.7,
-    other_size=4.0, same_look=-2.7, same_figures=-6.5, ending=0.3, own_text=-3.4, own_look=-0.5,
+    other_size=4.0, same_look=-2.7, same_figures=-6.6, ending=0.3, own_text=-3.4, own_look=-0.5,
 )  # fmt: skip
 
 
