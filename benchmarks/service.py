@@ -39,9 +39,9 @@ def serving(*options: object) -> Iterator[tuple[httpx.Client, psutil.Process]]:
             process.terminate()
 
 
-def by_command(files: Path, model: Path) -> float:
+def by_command(*arguments: object) -> float:
     """Documents a second from its first answer on, since a service does not start for each batch."""
-    command = [*DOCSORT, "classify", files, "--json", "--model", model]
+    command = [*DOCSORT, *map(str, arguments), "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         times = [time.perf_counter() for _ in process.stdout]
     return (len(times) - 1) / (times[-1] - times[0])
@@ -85,13 +85,13 @@ def prepare(folder: Path, scratch: Path, count: int) -> list[Path]:
 def throughput(folder: Path, scratch: Path, count: int, rounds: int) -> str:
     files, model, rows = prepare(folder, scratch, count), scratch / "model", []
     for number in range(rounds):
-        command = by_command(scratch / "files", model)
+        classify = by_command("classify", scratch / "files", "--model", model)
+        sort = by_command("sort", scratch / "files", "--model", model, "--into", scratch / f"copied{number}")
         options = "--model", model, "--watch", scratch / "inbox", "--into", scratch / f"sorted{number}"
         with serving(*options) as (http, _):
             by_http(http, files[:CLIENTS])
-            rows.append(
-                (command, by_http(http, files) / command, by_hot_folder(scratch / "inbox", files) / command)
-            )
+            posted, dropped = by_http(http, files), by_hot_folder(scratch / "inbox", files)
+        rows.append((classify, posted / classify, dropped / sort, dropped / classify))
     rates, *shares = zip(*rows, strict=True)
     cells = (f"{median(own):.0%} ({min(own):.0%} to {max(own):.0%})" for own in shares)
     return f"| {folder.name} | {median(rates):.1f} | {' | '.join(cells)} |"
@@ -148,7 +148,8 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     asked = parser.parse_args()
     if "throughput" in asked.parts:
-        print("| Corpus | `classify`, a second | HTTP | Hot folder |\n|---|--:|--:|--:|")
+        print("| Corpus | `classify`, a second | HTTP, of that | Hot folder, of `sort` | Of `classify` |")
+        print("|---|--:|--:|--:|--:|")
         for folder in asked.corpora:
             with TemporaryDirectory() as scratch:
                 print(throughput(folder, Path(scratch), asked.files, asked.rounds), flush=True)

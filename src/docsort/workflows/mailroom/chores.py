@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from docsort.errors import DocsortError
 
 RETRY_SECONDS = 5
-_REST = 20  # Times as long as a round took, so that a large or slow folder is looked at less often.
+_REST = 50  # Times as long as a round took, so that a large or slow folder is looked at less often.
 _LONGEST_REST = 30
 
 log = logging.getLogger(__name__)

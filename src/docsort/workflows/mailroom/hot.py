@@ -72,13 +72,15 @@ class HotFolder:
         for path in before.keys() - present:
             del self._arrivals[path]
             self._chores.solved(path)
-        for path in sorted(present):
+        for path in sorted(present, key=str):
             with suppress(OSError):
                 stamp, arrival = stamp_of(path), before.get(path)
                 if arrival and arrival.stamp == stamp:
                     self._tend(arrival)
                 elif not (arrival and arrival.busy):
                     self._arrivals[path] = Arrival(path, stamp, grew=arrival is not None)
+                    if not arrival:  # Most are whole when first seen.
+                        self._tend(self._arrivals[path])
 
     def close(self) -> None:
         for threads in (self._readers, self._filers):
