@@ -25,11 +25,10 @@ SMALL_PIXELS = 40_000  # A smaller one is doubled, for QR labels with two pixels
 
 
 def is_separator(page: Page, values: Collection[str]) -> bool:
-    any_format = bool(set(values) - {PATCHT})
-    return bool(values) and any(code.value in values for code in _codes(page.raster, any_format))
+    return bool(values) and any(code.value in values for code in _codes(page.raster))
 
 
-def _codes(raster: Raster, any_format: bool) -> Iterator[Code]:
+def _codes(raster: Raster) -> Iterator[Code]:
     """A glance at the whole page, then a close look at what may be a code."""
     glance, _ = raster.reduced(math.sqrt(raster.width * raster.height / GLANCE_PIXELS))
     yield from read_codes(glance, raster.whole, USUAL)
@@ -39,8 +38,7 @@ def _codes(raster: Raster, any_format: bool) -> Iterator[Code]:
         crop = pixels[top:bottom, left:right]
         if crop.size < SMALL_PIXELS:
             crop = np.asarray(cv2.resize(crop, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC), np.uint8)
-        found = list(read_codes(crop, area) if any_format else read_codes(crop, area, USUAL))
-        yield from found or read_codes(smoothed(crop), area, USUAL)
+        yield from list(read_codes(crop, area)) or read_codes(smoothed(crop), area, USUAL)
 
 
 def _patches(raster: Raster) -> Iterator[Region]:

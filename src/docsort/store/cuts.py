@@ -24,7 +24,7 @@ class Piece:
     doubts: list[int]
     name: str  # The one that it was to have.
     id: str
-    size: int = 0
+    size: int
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
 from docsort.sorter.spans import Span
 from docsort.store.cuts import Cut, Cuts, Piece
-from docsort.store.filings import TRAYS
+from docsort.store.filings import ORIGINALS, TRAYS
 from docsort.workflows.sorting import Filed, StrPath, files_to_sort, filing
 from docsort.workflows.transfer import digest_of
 
@@ -60,41 +60,41 @@ def cut_into(
     id = identity(source)
     key = hashlib.sha256(ascii((id, family(source.name), *vars(cutting).values())).encode()).hexdigest()
     with scratch(into, key) as folder, closing(Cuts(into)) as cuts:
-        earlier = cuts.find(key)
-        places = [cuts.place(piece) for piece in earlier.pieces] if earlier else []
-        if earlier and (any(places) or _strayed(earlier, into, source)):
+        if earlier := _earlier(cuts, key, source):
             spans = [Span(piece.pages, piece.doubts) for piece in earlier.pieces]
-            batch = Batch(
-                str(source), sorter.batches.judge(as_input(source), spans, {}), tuple(earlier.dropped)
-            )
+            parts = sorter.batches.judge(as_input(source), spans, {})
+            batch, pieces = Batch(str(source), parts, tuple(earlier.dropped)), earlier.pieces
         else:
-            batch = sorter.batches.cut(as_input(source), cutting, progress)
-            earlier, places = None, [None] * len(batch.documents)
-        whole = len(batch.documents) == 1 and not (batch.dropped or batch.documents[0].doubts)
-        if whole and (not earlier or earlier.pieces[0].id == id):  # Else, a person has joined its parts.
+            batch, pieces = sorter.batches.cut(as_input(source), cutting, progress), []
+        # Not if a person has joined its parts into a file of their own.
+        if len(batch.documents) == 1 and not batch.dropped and {piece.id for piece in pieces} <= {id}:
             [part] = batch.documents
-            if part.status is not Status.ERROR:
-                piece = Piece(list(part.page_numbers), [], source.name, id, disk.size(source) or 0)
-                cuts.save(Cut(key, source.name, [piece], []))
-            return replace(batch, documents=(_filed(file(source, part), part),))
-        new = [part for part, place in zip(batch.documents, places, strict=True) if not place]
+            if not part.doubts:
+                if part.status is not Status.ERROR:
+                    cuts.save(Cut(key, source.name, [piece_of(source, part.page_numbers)], []))
+                return replace(batch, documents=(_filed(file(source, part), part),))
+        known = {tuple(piece.pages): piece for piece in pieces}
+        places = {pages: place for pages, piece in known.items() if (place := cuts.place(piece))}
+        new = {part.page_numbers: part for part in batch.documents if part.page_numbers not in places}
         try:
-            wanted = [(part.page_numbers, [(source, number) for number in part.page_numbers]) for part in new]
+            wanted = [(pages, [(source, number) for number in pages]) for pages in new]
             drafts = dict(zip(new, written(sorter, folder, source.name, wanted), strict=True))
             if identity(source) != id:
                 raise DocumentError("changed while it was being cut. Split it again once it is complete.")
         except DocumentError as error:
             [part] = failed(str(source), error).documents
             return Batch(str(source), (_filed(file(source, part), part),))
-        kept = {tuple(piece.pages): piece for piece in earlier.pieces} if earlier else {}
-        fresh = {part.page_numbers: piece_of(drafts[part], part.page_numbers, part.doubts) for part in new}
-        pieces = [*(kept | fresh).values()]
-        cuts.save(Cut(key, source.name, pieces, list(batch.dropped)))
-        parts = []
-        for part, place in zip(batch.documents, places, strict=True):
+        known |= {pages: piece_of(drafts[pages], pages, part.doubts) for pages, part in new.items()}
+        cuts.save(Cut(key, source.name, list(known.values()), list(batch.dropped)))
+
+        def placed(part: Part) -> Part:
+            place = places.get(part.page_numbers)
             stays = place and not (part.type and place.parent.name in TRAYS.values())
-            parts.append(_filed(Filed(part, place) if stays else file(place or drafts[part], part), part))
-        return replace(batch, documents=tuple(parts))
+            return _filed(
+                Filed(part, place) if stays else file(place or drafts[part.page_numbers], part), part
+            )
+
+        return replace(batch, documents=tuple(map(placed, batch.documents)))
 
 
 def written(
@@ -108,10 +108,13 @@ def piece_of(file: Path, pages: Sequence[int], doubts: Sequence[int] = ()) -> Pi
     return Piece(list(pages), list(doubts), file.name, digest_of(file), file.stat().st_size)
 
 
-def _strayed(cut: Cut, into: Path, source: Path) -> bool:
-    """Whether a person has renamed one of its documents, or moved it within the folder."""
+def _earlier(cuts: Cuts, key: str, source: Path) -> Cut | None:
+    """It stands as long as one of its documents is in the folder, wherever a person has moved it."""
+    if not (cut := cuts.find(key)) or any(map(cuts.place, cut.pieces)):
+        return cut
     sizes, ids = {piece.size for piece in cut.pieces}, {piece.id for piece in cut.pieces}
-    return any(disk.size(path) in sizes and identity(path) in ids for path in find_files([into], [source]))
+    files = find_files([cuts.tree], [source, cuts.tree / ORIGINALS])
+    return cut if any(disk.size(path) in sizes and identity(path) in ids for path in files) else None
 
 
 @contextmanager
