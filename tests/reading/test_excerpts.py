@@ -19,6 +19,7 @@ from docsort.errors import DocumentError
 from docsort.reading import excerpts, limits
 from docsort.reading.document import open_document
 from docsort.reading.excerpts import open_pages, write_pages
+from docsort.reading.images import LONG_TIFF, ImageDecoder
 
 
 def shown(path):
@@ -310,3 +311,16 @@ def test_real_files_look_the_same_in_parts(tmp_path):
     assert paths
     for path in paths:
         assert shown(excerpt(path, 2, 1, folder=tmp_path)) == shown(path)[1::-1], path.name
+
+
+@pytest.mark.parametrize(("mode", "compression"), [("1", "group4"), ("L", "tiff_lzw"), ("RGB", "jpeg")])
+def test_a_long_tiff_decodes_as_a_short_one(mode, compression):
+    def third_page(count):
+        first, *rest = (Image.linear_gradient("L").resize((90, 60 + k)).convert(mode) for k in range(count))
+        options = {"compression": compression, "dpi": (204, 98), "tiffinfo": {274: 6}}
+        first.save(file := io.BytesIO(), "TIFF", save_all=True, append_images=rest, **options)
+        decoder = ImageDecoder(file, len(file.getvalue()))
+        decoder.decode(count - 1)
+        return (page := decoder.decode(2)).pixels.tolist(), page.scale
+
+    assert third_page(LONG_TIFF + 1) == third_page(4)

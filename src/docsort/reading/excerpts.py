@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import struct
@@ -59,7 +60,7 @@ def open_pages(path: Path) -> Iterator[Pages]:
     with open_file(path) as file:
         head, size = file.read(1024), file.seek(0, os.SEEK_END)
         if head.startswith(_TIFF_MARKS):
-            yield _open_tiff(file, head, size)
+            yield _open_tiff(file)
         elif b"%PDF-" in head and not is_image(head):
             pages = _open_pdf(file, size)
             try:
@@ -97,8 +98,16 @@ def _damage_named() -> Iterator[None]:
         raise DocumentError(limits.CUT_OFF) from error
 
 
-def _open_tiff(file: BinaryIO, head: bytes, size: int) -> Pages:
-    """Only the frames' places are kept: `read_tiff` would hold every strip's."""
+def lone_frame(file: BinaryIO, place: int) -> BinaryIO:
+    """The TIFF frame at this offset, as a file of its own."""
+    _write_tiff([(_tiff(file)[0], place)], lone := io.BytesIO())
+    lone.seek(0)
+    return lone
+
+
+def _tiff(file: BinaryIO) -> tuple[dict[str, Any], int]:
+    """The file as tifftools knows it, and its first frame's place."""
+    size, _, head = file.seek(0, os.SEEK_END), file.seek(0), file.read(16)
     order, big = ">" if head.startswith(b"MM") else "<", b"+" in head[:4]
     tiff = {
         "path_or_fobj": file,
@@ -107,9 +116,14 @@ def _open_tiff(file: BinaryIO, head: bytes, size: int) -> Pages:
         "bigEndian": order == ">",
         "bigtiff": big,
     }
+    return tiff, struct.unpack_from(order + ("8xQ" if big else "4xL"), head)[0]
+
+
+def _open_tiff(file: BinaryIO) -> Pages:
+    """Only the frames' places are kept: `read_tiff` would hold every strip's."""
     is_page: dict[int, bool] = {}
     with _damage_named():
-        (place,) = struct.unpack_from(order + ("8xQ" if big else "4xL"), head)
+        tiff, place = _tiff(file)
         while place and place not in is_page and len(is_page) <= limits.MAX_PAGES:
             frame, following = _frame(tiff, place)
             is_page[place] = not _values(frame, _SUBFILE_TYPE)[0] & 1  # The bit marks a thumbnail.

@@ -17,9 +17,11 @@ from PIL.TiffImagePlugin import TiffImageFile
 from docsort.errors import DocumentError
 from docsort.reading import limits
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
+from docsort.reading.excerpts import lone_frame
 
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "HEIF")
 BAND_PIXELS = 10_000_000  # A page is converted in bands, so that a large one is never held twice.
+LONG_TIFF = 50  # Frames. To decode any one, libtiff maps a piece of each into memory.
 
 Image.preinit()
 pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
@@ -32,6 +34,7 @@ def is_image(head: bytes) -> bool:
 
 class ImageDecoder:
     def __init__(self, file: BinaryIO, size: int) -> None:
+        self._file = file
         with _damage_named():
             self._image = Image.open(file, formats=FORMATS)
             # Other formats' further frames are previews, depth maps or animation.
@@ -46,6 +49,8 @@ class ImageDecoder:
             if len(self._frames) > 1 or self._frames[0] != image.tell():
                 image.seek(self._frames[index])
             limits.check_pixels(*image.size)
+            if len(self._frames) > LONG_TIFF and isinstance(image, TiffImageFile):
+                image = Image.open(lone_frame(self._file, image.tag_v2.offset or 0), formats=["TIFF"])
             stored = image.width * image.height
             image.draft("L", (image.width // _factor(image), image.height // _factor(image)))
             image.load()
