@@ -4,10 +4,11 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
+import serving
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -30,12 +31,7 @@ def run(state, code):
 """
 
 
-def until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "it never came to pass"
-        time.sleep(0.05)
-    return found
+until = partial(serving.until, seconds=30)
 
 
 class Dask:

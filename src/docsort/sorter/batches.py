@@ -51,12 +51,12 @@ class Batches:
             [counted] = self._pool.map(leaves.count, snapshot, [file], seconds=limits.MAX_SECONDS)
             if isinstance(counted, DocumentError):
                 return failed(item.path, counted)
-            (count, taught), known = counted, self._knowledge(snapshot)
+            count, taught = counted
             if taught:
                 [result] = work.classify_all(self._pool, snapshot, [file])
                 return Batch(item.path, (Span([*range(1, count + 1)]).part(result, item.path),))
 
-            readings: dict[int, bytes] = {}
+            known, readings = self._knowledge(snapshot), dict[int, bytes]()
 
             def read() -> Iterator[leaves.Leaf]:
                 found = self._each(leaves.look_at, known, (file, cutting), range(1, count + 1))

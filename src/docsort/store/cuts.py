@@ -10,7 +10,7 @@ from pathlib import Path
 
 from docsort.names import families, family
 from docsort.results import Dropped
-from docsort.store.filings import Record
+from docsort.store.filings import TRAYS, Record
 
 _TABLE = (
     "CREATE TABLE IF NOT EXISTS batches (key TEXT PRIMARY KEY, doubted INT, cut TEXT NOT NULL)",
@@ -57,6 +57,11 @@ class Cuts(Record):
         own = (each for each in self.of(piece.id) if family(piece.name) in families(each.name))
         paths = (self.tree / each.folder / each.name for each in own)
         return next((path for path in paths if path.is_file() and not path.is_symlink()), None)
+
+    def waiting(self, piece: Piece) -> Path | None:
+        """Its place, if it is in doubt and still in a tray."""
+        path = self.place(piece) if piece.doubts else None
+        return path if path and path.parent.name in TRAYS.values() else None
 
     def _cuts(self, condition: str, *values: object) -> list[Cut]:
         if not self._ask("SELECT 1 FROM sqlite_master WHERE name = 'batches'"):

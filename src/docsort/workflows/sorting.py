@@ -13,7 +13,7 @@ from docsort.results import Result, Status
 from docsort.sorter.jobs import failure, identity
 from docsort.sorter.sorter import Sorter
 from docsort.store.cuts import Cuts
-from docsort.store.filings import ORIGINALS, TRAYS
+from docsort.store.filings import ORIGINALS
 from docsort.store.memory import note_output
 from docsort.workflows.filing import Filer
 from docsort.workflows.history import History
@@ -62,7 +62,7 @@ def file_each(sorter: Sorter, files: list[Path], into: Path, move: bool, dry_run
         with filing(sorter, files, into, move, dry_run) as file:
             held = _doubtful_parts(into)
             for source, result in zip(files, sorter.classify_many(files), strict=True):
-                if result.type and real(source) in held and held[real(source)] == identity(source):
+                if held and result.type and real(source) in held and held[real(source)] == identity(source):
                     result = replace(result, status=Status.REVIEW, type=None, reason=DOUBTFUL_CUT)
                     yield Filed(result, source)
                 else:
@@ -72,9 +72,8 @@ def file_each(sorter: Sorter, files: list[Path], into: Path, move: bool, dry_run
 def _doubtful_parts(into: Path) -> dict[Path, str]:
     """With their ids. However clear its type, each may hold another document's pages."""
     with closing(Cuts(into)) as cuts:
-        pieces = [piece for cut in cuts.doubted() for piece in cut.pieces if piece.doubts]
-        places = ((cuts.place(piece), piece.id) for piece in pieces)
-        return {real(path): id for path, id in places if path and path.parent.name in TRAYS.values()}
+        pieces = (piece for cut in cuts.doubted() for piece in cut.pieces)
+        return {real(path): piece.id for piece in pieces if (path := cuts.waiting(piece))}
 
 
 @contextmanager

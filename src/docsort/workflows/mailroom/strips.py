@@ -13,7 +13,6 @@ from docsort.results import Part, Result
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.spans import Span
 from docsort.store.cuts import Cut, Cuts, Piece
-from docsort.store.filings import TRAYS
 from docsort.workflows.splitting import piece_of, scratch, written
 from docsort.workflows.transfer import Version, digest_of, version_of
 
@@ -118,8 +117,7 @@ def _strips(cuts: Cuts, cut: Cut) -> Iterator[Strip]:
 def _waiting(cuts: Cuts, piece: Piece) -> Path | None:
     """A file that somebody has edited is theirs, and no longer a part to be cut up."""
     with suppress(OSError):
-        path = cuts.place(piece) if piece.doubts else None
-        if path and path.parent.name in TRAYS.values() and _digest(path, version_of(path)) == piece.id:
+        if (path := cuts.waiting(piece)) and _digest(path, version_of(path)) == piece.id:
             return path
     return None
 
