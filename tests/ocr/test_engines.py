@@ -5,7 +5,7 @@ import pytest
 import docsort
 from docsort.demo import draw_scan
 from docsort.errors import EngineError
-from docsort.ocr import engine, ppocr, runtime
+from docsort.ocr import bundled, engine, runtime
 
 KINDS = ["receipt-grocer", "receipt-hardware"]
 needs_tesseract = pytest.mark.skipif(
@@ -27,13 +27,13 @@ def check_sorting(folder, ocr):
 def own(tmp_path):
     folder = tmp_path / "own"
     folder.mkdir()
-    shutil.copy(ppocr.bundled_files().recogniser, folder / "my_rec.onnx")
+    shutil.copy(bundled.path(bundled.RECOGNISER), folder / "my_rec.onnx")
     return folder
 
 
 def test_an_own_folder_is_used_and_remembered(own, tmp_path):
-    shutil.copy(runtime.bundled("PP-OCRv6_det_small.onnx"), own / "my_det.onnx")
-    alphabet = runtime.Network(own / "my_rec.onnx").characters
+    shutil.copy(bundled.path(bundled.DETECTOR), own / "my_det.onnx")
+    alphabet = runtime.Network.read(own / "my_rec.onnx").characters
     (own / "dict.txt").write_text(alphabet.replace("e", "ж").replace("E", "ж"), "utf-8-sig", newline="\r\n")
     assert "ж" in check_sorting(tmp_path / "model", f"ppocr:{own}")
 

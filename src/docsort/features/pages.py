@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from docsort.reading.page import Page
 
 # Raise this with any change to reading, OCR or features: examples are then read again from their files.
-VERSION = 2
+VERSION = 3
 
 TITLE_HEIGHT = 1.12  # Times the usual line's box. Capitals of 13 points in text of 10 give 1.14.
 TITLE_LENGTH = 20

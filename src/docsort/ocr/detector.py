@@ -5,10 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from docsort.ocr.runtime import Floats, Network, Pixels, bundled
+from docsort.ocr import bundled
+from docsort.ocr.graphs import CELL
+from docsort.ocr.runtime import Floats, Network, Pixels
 
-LAST_STAGE = "p2o.pd_op.add.63.0"  # The end of the bundled backbone: 384 channels at 1/32 scale.
-LOGITS = "p2o.pd_op.add.97.0"  # Before the final sigmoid, which NumPy does ten times as fast.
 # PaddleOCR's own values: the pixel and box thresholds, and how far a box grows from its shrunken core.
 TEXT_ABOVE = 0.3
 BOX_ABOVE = 0.5
@@ -19,14 +19,15 @@ class Detector:
     """Finds lines with the bundled network or a user's own. The look always comes from the bundled one."""
 
     def __init__(self, own: Path | None = None) -> None:
-        self._bundled = Network(bundled("PP-OCRv6_det_small.onnx"), [LOGITS, LAST_STAGE])
-        self._own = Network(own) if own else None
+        self._bundled = bundled.network(bundled.DETECTOR)
+        self._own = Network.read(own) if own else None
 
     def __call__(self, view: Pixels) -> tuple[Floats, Floats]:
         """Boxes as rows of centre x, centre y, length, thickness and angle in radians; and feature maps."""
-        logits, maps = self._bundled(view)
-        heat = self._own(view)[0] if self._own else np.tanh(logits / 2) / 2 + 0.5
-        return _boxes(heat[0]), maps.copy()
+        cells, maps = self._bundled(view)
+        logits = cells.reshape(*cells.shape[:2], CELL, CELL).swapaxes(1, 2).reshape(view.shape)
+        heat = self._own(view)[0][0] if self._own else np.tanh(logits / 2) / 2 + 0.5
+        return _boxes(heat), maps.copy().transpose(2, 0, 1)
 
 
 def _boxes(heat: Floats) -> Floats:

@@ -68,5 +68,5 @@ def load(choice: str = DEFAULT) -> Engine:
     name, _, detail = canonical(choice).partition(":")
     if name == "tesseract":
         return Engine(Detector(), tesseract.Tesseract(detail))
-    files = ppocr.find_files(Path(detail)) if detail else ppocr.bundled_files()
+    files = ppocr.find_files(Path(detail)) if detail else ppocr.Files()
     return Engine(Detector(files.detector), ppocr.Recogniser(files))

@@ -8,8 +8,10 @@ import cv2
 import numpy as np
 
 from docsort.errors import EngineError
+from docsort.ocr import bundled
 from docsort.ocr.engine import LINE_HEIGHT, Reading
-from docsort.ocr.runtime import Network, Pixels, bundled
+from docsort.ocr.graphs import READ_HEIGHT
+from docsort.ocr.runtime import Network, Pixels
 
 # Time grows with a crop's width. At 0.85 of it, 99% of the text survives; at 0.7, 87%.
 SQUEEZE = 0.85
@@ -22,13 +24,11 @@ ROUND_DOWN = 0.94  # Rounding down to one of them costs characters, so it is don
 
 @dataclass(frozen=True)
 class Files:
-    recogniser: Path
+    """A user's own. None stands for what is bundled."""
+
+    recogniser: Path | None = None
     alphabet: Path | None = None
     detector: Path | None = None
-
-
-def bundled_files() -> Files:
-    return Files(bundled("PP-OCRv6_rec_small.onnx"))
 
 
 def find_files(folder: Path) -> Files:
@@ -46,19 +46,26 @@ def find_files(folder: Path) -> Files:
 
 class Recogniser:
     def __init__(self, files: Files) -> None:
-        self._network = Network(files.recogniser, integers=files == bundled_files())
+        own = files.recogniser
+        self._network = Network.read(own) if own else bundled.network(bundled.RECOGNISER)
+        self._height = LINE_HEIGHT if own else READ_HEIGHT
         listed = files.alphabet.read_text("utf-8-sig") if files.alphabet else self._network.characters
         # Class 0 is the gap between characters, and the space comes last.
         self._alphabet = ["", *listed.removesuffix("\n").split("\n"), " "]
-        classes = self._network(np.zeros((LINE_HEIGHT, WIDTHS[0]), np.uint8))[0].shape[-1]
-        if len(self._alphabet) - classes not in (0, 1):
+        if own and len(self._alphabet) - self._classes() not in (0, 1):
             raise EngineError(
-                f"{files.recogniser}: its list of characters is missing or belongs to another model. "
+                f"{own}: its list of characters is missing or belongs to another model. "
                 "Put the model's own dictionary beside it, as a .txt file."
             )
 
     def __call__(self, crops: Sequence[Pixels]) -> list[Reading]:
-        return [self._read(crop) for crop in crops]
+        # A change of width costs the runtime a third of a line's time, so like widths go together.
+        order = sorted(range(len(crops)), key=lambda index: crops[index].shape[1])
+        readings = {index: self._read(crops[index]) for index in order}
+        return [readings[index] for index in range(len(crops))]
+
+    def _classes(self) -> int:
+        return int(self._network(np.zeros((LINE_HEIGHT, WIDTHS[0]), np.uint8))[0].shape[-1])
 
     def _read(self, crop: Pixels) -> Reading:
         if crop.shape[1] * SQUEEZE * ROUND_DOWN > WIDTHS[-1]:
@@ -71,7 +78,7 @@ class Recogniser:
         return reading
 
     def _read_at(self, crop: Pixels, width: int) -> Reading:
-        scores = self._network(np.asarray(cv2.resize(crop, (width, LINE_HEIGHT)), np.uint8))[0]
+        scores = self._network(np.asarray(cv2.resize(crop, (width, self._height)), np.uint8))[0]
         classes = scores.argmax(axis=1)
         steps = np.flatnonzero((classes != 0) & (np.diff(classes, prepend=0) != 0))
         text = "".join(self._alphabet[index] for index in classes[steps]).strip()
