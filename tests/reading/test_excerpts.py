@@ -16,7 +16,7 @@ from PIL import Image
 
 from docsort.demo import Sheet, to_pdf
 from docsort.errors import DocumentError
-from docsort.reading import excerpts, limits
+from docsort.reading import limits, pdf_pages
 from docsort.reading.document import open_document
 from docsort.reading.excerpts import open_pages, write_pages
 from docsort.reading.images import LONG_TIFF, ImageDecoder
@@ -251,10 +251,10 @@ def test_what_cannot_be_joined_as_it_is_stored_is_refused(tmp_path, other, cause
         write_pages([(first, 1), (second, 1)], tmp_path / "part")
 
 
-@pytest.mark.parametrize("held", [0, excerpts.HELD_BYTES])
+@pytest.mark.parametrize("held", [0, pdf_pages.HELD_BYTES])
 @pytest.mark.parametrize("make", [tangled, PDFS["owner password"], tiff])
 def test_the_bytes_are_the_same_whatever_was_written_before(tmp_path, monkeypatch, make, held):
-    monkeypatch.setattr(excerpts, "HELD_BYTES", held)
+    monkeypatch.setattr(pdf_pages, "HELD_BYTES", held)
     batch = saved(tmp_path, make())
     with open_pages(batch) as pages:
         for numbers in [1, 2, 3], [1], [2]:

@@ -1,23 +1,19 @@
 """Image files of every mode, as grey pages with square pixels."""
 
 import math
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
 from typing import BinaryIO
 
 import numpy as np
 import pi_heif
-from PIL import Image, ImageOps, ImageSequence, WebPImagePlugin  # noqa: F401 - Registers the format.
+from PIL import Image, ImageOps, WebPImagePlugin  # noqa: F401 - Registers the format.
 from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 
-from docsort.errors import DocumentError
 from docsort.reading import limits
+from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
-from docsort.reading.excerpts import lone_frame
+from docsort.reading.tiff import lone_frame, page_frames
 
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "HEIF")
 BAND_PIXELS = 10_000_000  # A page is converted in bands, so that a large one is never held twice.
@@ -35,17 +31,17 @@ def is_image(head: bytes) -> bool:
 class ImageDecoder:
     def __init__(self, file: BinaryIO, size: int) -> None:
         self._file = file
-        with _damage_named():
-            self._image = Image.open(file, formats=FORMATS)
+        with damage_named():
+            self._image = image = Image.open(file, formats=FORMATS)
             # Other formats' further frames are previews, depth maps or animation.
-            self._frames = _tiff_pages(self._image, size) if isinstance(self._image, TiffImageFile) else [0]
+            self._frames = [*page_frames(image, size)] if isinstance(image, TiffImageFile) else [0]
 
     def __len__(self) -> int:
         return len(self._frames)
 
     def decode(self, index: int) -> Decoded:
         image = self._image
-        with _damage_named():
+        with damage_named():
             if len(self._frames) > 1 or self._frames[0] != image.tell():
                 image.seek(self._frames[index])
             limits.check_pixels(*image.size)
@@ -65,32 +61,6 @@ class ImageDecoder:
 
     def close(self) -> None:
         self._image.close()
-
-
-@contextmanager
-def _damage_named() -> Iterator[None]:
-    try:
-        yield
-    except (DocumentError, MemoryError):
-        raise
-    except Exception as error:  # Pillow's decoders raise a dozen kinds.
-        raise DocumentError(limits.CUT_OFF) from error
-
-
-def _tiff_pages(image: TiffImageFile, size: int) -> list[int]:
-    """The frames that are pages. A cut shows here, even in a page that is never decoded."""
-    pages = []
-    with warnings.catch_warnings():
-        warnings.filterwarnings("error", "Corrupt EXIF|Truncated File")
-        for index, _ in enumerate(islice(ImageSequence.Iterator(image), limits.MAX_PAGES + 1)):
-            tags = image.tag_v2
-            starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
-            lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
-            if any(start + length > size for start, length in zip(starts, lengths, strict=False)):
-                raise DocumentError(limits.CUT_OFF)
-            if not tags.get(Tag.NewSubfileType, 0) & 1:  # The bit marks a thumbnail.
-                pages.append(index)
-    return pages or [0]
 
 
 def _orientation(image: Image.Image) -> int:
