@@ -1,9 +1,11 @@
 """What docsort says about a document, and about a model's examples."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, Self
+
+Progress = Callable[[int, int], None]  # Is told how many steps are done, and how many there are.
 
 
 class Status(StrEnum):

@@ -14,6 +14,8 @@ from stacks import blank, joined, lease, separator, statement, stored_pages
 
 import docsort
 from docsort.demo import Sheet, draw_scan, to_pdf
+from docsort.results import Cutting
+from docsort.workflows.splitting import split_each
 
 
 @pytest.fixture(scope="module")
@@ -206,6 +208,25 @@ def test_a_second_run_files_what_has_become_known(model, tmp_path):
         sorter.learn("lease", [joined(lease(seed, 1)) for seed in range(5)])
         docsort.split_files(sorter, batch, tmp_path / "sorted")
     assert documents(tmp_path / "sorted") == ["lease/stack_0001.pdf", "lease/stack_0003.pdf"]
+
+
+def test_a_batch_that_changes_meanwhile_is_not_cut(office, tmp_path):
+    (batch := tmp_path / "stack.pdf").write_bytes(content := joined(lease(11, 1), separator(), lease(12, 1)))
+
+    def grow(done, total):
+        if done == total:
+            batch.write_bytes(content + b"\n")
+
+    [found] = split_each(office, [batch], tmp_path / "sorted", Cutting(), grow)
+    assert "changed while it was being cut" in found.documents[0].reason
+    assert documents(tmp_path / "sorted") == ["_failed/stack.pdf"]
+
+
+def test_separators_alone_read_no_example(model, monkeypatch):
+    monkeypatch.delattr("docsort.sorter.batches.Batches._examples")
+    with docsort.Sorter(model) as sorter:
+        forms = draw_scan("form-en", 901), separator(), draw_scan("form-de", 901)
+        assert cut(sorter, *forms, only_separators=True)[0] == [((1,), "form-en"), ((3,), "form-de")]
 
 
 def test_separators_alone_need_no_model(tmp_path):

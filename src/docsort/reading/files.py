@@ -1,14 +1,14 @@
-"""Finding and opening users' files."""
+"""Finding and opening users' files, and naming the cause where that fails."""
 
 import os
 import re
 import stat
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from docsort.errors import DocumentError, UsageError
+from docsort.errors import DocumentError, FolderError, UsageError
 from docsort.names import type_of_folder
 from docsort.reading import limits
 
@@ -110,3 +110,13 @@ def open_file(path: Path) -> BinaryIO:
         raise DocumentError("does not exist. Check the path.") from error
     except OSError as error:
         raise DocumentError(f"cannot be opened ({error.strerror}). Check its permissions.") from error
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FolderError(
+            f"{folder}: cannot be written ({error.strerror}). Check its permissions and free space."
+        ) from error

@@ -14,8 +14,9 @@ from docsort.errors import DocumentError, ModelError
 from docsort.features.pages import PageFeatures, load
 from docsort.methods import DEFAULT_METHOD
 from docsort.methods.cutting import Samples
+from docsort.methods.untaught import Untaught
 from docsort.reading import limits
-from docsort.results import Batch, Cutting, Part, Status
+from docsort.results import Batch, Cutting, Part, Progress, Status
 from docsort.sorter import jobs as work
 from docsort.sorter import leaves
 from docsort.sorter.pool import Pool, Rank
@@ -28,8 +29,6 @@ State = TypeVar("State")
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
-
-Progress = Callable[[int, int], None]
 
 SAMPLES = 10  # Examples of a type whose pages are compared with a batch's.
 AT_ONCE = 25  # For one opening of the file, which costs a long one about as much as a page.
@@ -45,18 +44,19 @@ class Batches:
         self._known: leaves.Knowledge | None = None
         self._lock = threading.Lock()
 
-    def cut(self, item: Input, cutting: Cutting, progress: Progress = lambda *_: None) -> Batch:
+    def cut(self, item: Input, cutting: Cutting, progress: Progress = lambda *_: None, id: str = "") -> Batch:
+        """`id` is the content's, if the caller has it already."""
         snapshot = self._snapshots.current(self._pool.jobs)
-        with _on_disk(item) as file:
-            [counted] = self._pool.map(leaves.count, snapshot, [file], seconds=limits.MAX_SECONDS)
-            if isinstance(counted, DocumentError):
-                return failed(item.path, counted)
-            count, taught = counted
-            if taught:
+        with _on_disk(item) as path:
+            file = Input(item.path, path)
+            [count] = self._pool.map(leaves.count, snapshot.ocr, [file], seconds=limits.MAX_SECONDS)
+            if isinstance(count, DocumentError):
+                return failed(item.path, count)
+            if snapshot.taught and (id or work.identity(path)) in snapshot.taught:  # As one document.
                 [result] = work.classify_all(self._pool, snapshot, [file])
                 return Batch(item.path, (Span([*range(1, count + 1)]).part(result, item.path),))
 
-            known, readings = self._knowledge(snapshot), dict[int, bytes]()
+            known, readings = self._knowledge(snapshot, cutting), dict[int, bytes]()
 
             def read() -> Iterator[leaves.Leaf]:
                 found = self._each(leaves.look_at, known, (file, cutting), range(1, count + 1))
@@ -119,7 +119,9 @@ class Batches:
             for each in mapped([[item] for item in run]) if again else [found]:
                 yield from [each] if isinstance(each, DocumentError) else each
 
-    def _knowledge(self, snapshot: work.Snapshot) -> leaves.Knowledge:
+    def _knowledge(self, snapshot: work.Snapshot, cutting: Cutting) -> leaves.Knowledge:
+        if cutting.only_separators:
+            return leaves.Knowledge(work.Snapshot(snapshot.ocr, Untaught()), Samples(()))
         with self._lock:
             if not self._known or self._known.snapshot is not snapshot:
                 self._known = leaves.Knowledge(snapshot, Samples(self._examples(snapshot)))
@@ -152,11 +154,11 @@ def failed(path: str | None, error: DocumentError) -> Batch:
 
 
 @contextmanager
-def _on_disk(item: Input) -> Iterator[Input]:
+def _on_disk(item: Input) -> Iterator[Path]:
     """Or each run of pages would take a copy of the whole file to its worker."""
     if isinstance(item.content, Path):
-        yield item
+        yield item.content
         return
     with TemporaryDirectory(prefix="docsort-") as folder:
         (path := Path(folder, "batch")).write_bytes(item.content)
-        yield Input(item.path, path)
+        yield path

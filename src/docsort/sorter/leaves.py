@@ -12,7 +12,7 @@ from itertools import islice, starmap
 from pathlib import Path
 
 from docsort import disk
-from docsort.errors import DocumentError, FolderError
+from docsort.errors import DocumentError
 from docsort.features import pages as page_features
 from docsort.features.blanks import Back, as_back
 from docsort.features.glance import TOP_BUDGET, glance
@@ -22,6 +22,7 @@ from docsort.methods.cutting.samples import LONGEST
 from docsort.methods.cutting.signs import is_worth_asking
 from docsort.reading.document import Document
 from docsort.reading.excerpts import open_pages, write_pages
+from docsort.reading.files import writing_in
 from docsort.reading.page import Page
 from docsort.results import Cutting, Result
 from docsort.sorter import jobs as work
@@ -45,10 +46,9 @@ class Knowledge:
     samples: Samples
 
 
-def count(snapshot: work.Snapshot, item: Input) -> tuple[int, bool]:
-    """Its pages, and whether a person has taught this very file as one document."""
-    with work.opened(item, snapshot.ocr) as document:
-        return len(document), work.content_id(item) in snapshot.taught
+def count(ocr: str, item: Input) -> int:
+    with work.opened(item, ocr) as document:
+        return len(document)
 
 
 def look_at(
@@ -98,14 +98,10 @@ def write(_: None, request: tuple[Path, Sequence[tuple[str, Sequence[tuple[Path,
         sources, written = {path: stack.enter_context(open_pages(path)) for path in paths}, []
         for stem, pages in parts:
             written.append(target := folder / f"{stem}{sources[pages[0][0]].suffix}")
-            try:
+            with writing_in(folder.parent):
                 write_pages([(sources[path], number) for path, number in pages], target)
                 target.chmod(pages[0][0].stat().st_mode & 0o666 | 0o600)  # As private as the original.
                 disk.sync(target)
-            except OSError as error:
-                raise FolderError(
-                    f"{folder.parent}: cannot be written ({error.strerror}). Check its free space."
-                ) from error
     return written
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from docsort.errors import UsageError
 from docsort.methods import DEFAULT_METHOD, METHODS, Incremental, method_named
 from docsort.ocr import engine
-from docsort.results import Result
+from docsort.results import Progress, Result
 from docsort.sorter.pool import Pool
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Outcome, Scores, score, score_streams
-from docsort.workflows.trials import Progress, Trial
+from docsort.workflows.trials import Trial
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,26 @@
 """Cutting batches into files, and filing each as `sort` would."""
 
 import hashlib
-import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from docsort import disk
-from docsort.errors import DocumentError, FolderError
-from docsort.names import family, part_stem
+from docsort.errors import DocumentError
+from docsort.names import family
 from docsort.reading.files import find_files
-from docsort.results import Batch, Cutting, Part, Result, Status
-from docsort.sorter.batches import Progress, failed
+from docsort.results import Batch, Cutting, Part, Progress, Result, Status
+from docsort.sorter.batches import failed
 from docsort.sorter.jobs import identity
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
 from docsort.sorter.spans import Span
-from docsort.store.cuts import Cut, Cuts, Piece
+from docsort.store.cuts import Cut, Cuts
 from docsort.store.filings import ORIGINALS, TRAYS
+from docsort.workflows.bench import Bench, Numbers, open_bench, piece_of
 from docsort.workflows.sorting import Filed, StrPath, files_to_sort, filing
-from docsort.workflows.transfer import digest_of
+from docsort.workflows.transfer import Version, version_of
 
 File = Callable[[Path, Result], Filed]
 
@@ -57,55 +57,56 @@ def cut_into(
     progress: Progress = lambda *_: None,
 ) -> Batch:
     """A file that is one document, or cannot be read, is itself what is filed."""
-    id = identity(source)
+    version, id = _version(source), identity(source)
     key = hashlib.sha256(ascii((id, family(source.name), *vars(cutting).values())).encode()).hexdigest()
-    with scratch(into, key) as folder, closing(Cuts(into)) as cuts:
-        if earlier := _earlier(cuts, key, source):
-            spans = [Span(piece.pages, piece.doubts) for piece in earlier.pieces]
-            parts = sorter.batches.judge(as_input(source), spans, {})
-            batch, pieces = Batch(str(source), parts, tuple(earlier.dropped)), earlier.pieces
+    with open_bench(sorter, into, key) as bench:
+        if cut := _earlier(bench.cuts, key, source):
+            spans = [Span(piece.pages, piece.doubts) for piece in cut.pieces]
+            batch = Batch(str(source), sorter.batches.judge(as_input(source), spans, {}), tuple(cut.dropped))
         else:
-            batch, pieces = sorter.batches.cut(as_input(source), cutting, progress), []
+            batch = sorter.batches.cut(as_input(source), cutting, progress, id)
+            cut = Cut(key, source.name, [], list(batch.dropped))
         # Not if a person has joined its parts into a file of their own.
-        if len(batch.documents) == 1 and not batch.dropped and {piece.id for piece in pieces} <= {id}:
+        if _is_one(batch) and all(piece.id == id for piece in cut.pieces):
             [part] = batch.documents
-            if not part.doubts:
-                if part.status is not Status.ERROR:
-                    cuts.save(Cut(key, source.name, [piece_of(source, part.page_numbers)], []))
-                return replace(batch, documents=(_filed(file(source, part), part),))
-        known = {tuple(piece.pages): piece for piece in pieces}
-        places = {pages: place for pages, piece in known.items() if (place := cuts.place(piece))}
-        new = {part.page_numbers: part for part in batch.documents if part.page_numbers not in places}
+            if part.status is not Status.ERROR:
+                bench.cuts.save(replace(cut, pieces=[piece_of(source, part.page_numbers, id=id)]))
+            return _filed_whole(batch, source, file)
         try:
-            wanted = [(pages, [(source, number) for number in pages]) for pages in new]
-            drafts = dict(zip(new, written(sorter, folder, source.name, wanted), strict=True))
-            if identity(source) != id:
-                raise DocumentError("changed while it was being cut. Split it again once it is complete.")
+            files = _recorded(bench, cut, batch, source, version)
         except DocumentError as error:
-            [part] = failed(str(source), error).documents
-            return Batch(str(source), (_filed(file(source, part), part),))
-        known |= {pages: piece_of(drafts[pages], pages, part.doubts) for pages, part in new.items()}
-        cuts.save(Cut(key, source.name, list(known.values()), list(batch.dropped)))
+            return _filed_whole(failed(str(source), error), source, file)
 
         def placed(part: Part) -> Part:
-            place = places.get(part.page_numbers)
-            stays = place and not (part.type and place.parent.name in TRAYS.values())
-            return _filed(
-                Filed(part, place) if stays else file(place or drafts[part.page_numbers], part), part
-            )
+            path = files[part.page_numbers]
+            moves = path.parent == bench.folder or (part.type and path.parent.name in TRAYS.values())
+            return _filed(file(path, part) if moves else Filed(part, path), part)
 
         return replace(batch, documents=tuple(map(placed, batch.documents)))
 
 
-def written(
-    sorter: Sorter, folder: Path, name: str, parts: Sequence[tuple[Sequence[int], Sequence[tuple[Path, int]]]]
-) -> list[Path]:
-    """For each part: its page numbers in the batch of this name, and where those pages now are."""
-    return sorter.batches.write(folder, [(part_stem(name, numbers), pages) for numbers, pages in parts])
+def _is_one(batch: Batch) -> bool:
+    return len(batch.documents) == 1 and not batch.dropped and not batch.documents[0].doubts
 
 
-def piece_of(file: Path, pages: Sequence[int], doubts: Sequence[int] = ()) -> Piece:
-    return Piece(list(pages), list(doubts), file.name, digest_of(file), file.stat().st_size)
+def _recorded(
+    bench: Bench, cut: Cut, batch: Batch, source: Path, version: Version | None
+) -> dict[Numbers, Path]:
+    """Each part's file: where it was filed before, or a draft. After a kill, the next run cuts alike."""
+    pieces = {tuple(piece.pages): piece for piece in cut.pieces}
+    filed = {pages: place for pages, piece in pieces.items() if (place := bench.cuts.place(piece))}
+    new = {part.page_numbers: part for part in batch.documents if part.page_numbers not in filed}
+    drafts = bench.drafts(source.name, [*new], {page: (source, page) for pages in new for page in pages})
+    if _version(source) != version:
+        raise DocumentError("changed while it was being cut. Split it again once it is complete.")
+    pieces |= {pages: piece_of(drafts[pages], pages, part.doubts) for pages, part in new.items()}
+    bench.cuts.save(replace(cut, pieces=[*pieces.values()]))
+    return filed | drafts
+
+
+def _filed_whole(batch: Batch, source: Path, file: File) -> Batch:
+    [part] = batch.documents
+    return replace(batch, documents=(_filed(file(source, part), part),))
 
 
 def _earlier(cuts: Cuts, key: str, source: Path) -> Cut | None:
@@ -117,22 +118,10 @@ def _earlier(cuts: Cuts, key: str, source: Path) -> Cut | None:
     return cut if any(disk.size(path) in sizes and identity(path) in ids for path in files) else None
 
 
-@contextmanager
-def scratch(into: Path, key: str) -> Iterator[Path]:
-    """It is named after its batch, so that the next try clears away what a kill has left."""
-    folder = into / f".docsort-parts-{key[:16]}"
-    try:
-        folder.mkdir(0o700, exist_ok=True)
-        with disk.locked(folder):
-            folder.mkdir(0o700, exist_ok=True)  # A racing run may have just finished.
-            try:
-                yield folder
-            finally:
-                shutil.rmtree(folder, ignore_errors=True)
-    except OSError as error:
-        raise FolderError(
-            f"{into}: cannot be written ({error.strerror}). Check its permissions and free space."
-        ) from error
+def _version(path: Path) -> Version | None:
+    with suppress(OSError):
+        return version_of(path)
+    return None
 
 
 def _filed(filed: Filed, part: Part) -> Part:

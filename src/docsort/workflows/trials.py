@@ -11,14 +11,13 @@ from docsort.errors import DocsortError, DocumentError
 from docsort.features.pages import PageFeatures, load, page_features
 from docsort.methods import Incremental, Learner, Lesson, Method, Model
 from docsort.reading import limits
-from docsort.results import Result, Status
+from docsort.results import Progress, Result, Status
 from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
 from docsort.sorter.sources import Input, as_input
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Outcome
 
-Progress = Callable[[int, int], None]
 Stored = Mapping[str, bytes]  # A document's features, by the version of the method that extracted them.
 Runs = list[list[Outcome]]  # For each draw or order.
 Answer = TypeVar("Answer")

@@ -12,6 +12,7 @@ from docsort.methods.grouping import propose
 from docsort.names import type_of_folder
 from docsort.ocr import engine
 from docsort.reading.files import find_files
+from docsort.results import Progress
 from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
 from docsort.sorter.sorter import Sorter
@@ -22,7 +23,6 @@ from docsort.workflows.discovery.folders import Output, check_places, entries
 from docsort.workflows.discovery.found import Discovery, Group, Member
 from docsort.workflows.discovery.sheets import is_sheet, write_sheets
 from docsort.workflows.sorting import StrPath
-from docsort.workflows.trials import Progress
 
 __all__ = ["Discovery", "Group", "Member", "discover"]
 

@@ -16,11 +16,11 @@ from docsort.names import folder_name, numbered
 from docsort.reading import limits
 from docsort.reading.files import open_file
 from docsort.reading.thumbnail import HEIGHT, WIDTH
+from docsort.results import Progress
 from docsort.sorter import jobs as work
 from docsort.sorter.pool import Pool
 from docsort.sorter.sources import as_input
 from docsort.workflows.discovery.found import Group, Member
-from docsort.workflows.trials import Progress
 
 COLUMNS, ROWS = 6, 4
 LONERS = "_loners"

@@ -13,7 +13,7 @@ from typing import BinaryIO
 from docsort import disk
 from docsort.errors import DocumentError, FolderError, UsageError
 from docsort.names import folder_name
-from docsort.reading.files import is_wanted, subfolders
+from docsort.reading.files import is_wanted, subfolders, writing_in
 from docsort.results import Result, Status
 from docsort.sorter.sorter import Sorter
 from docsort.store.filings import ORIGINALS, TRAYS
@@ -82,15 +82,10 @@ class Cabinet:
         """An upload as a file, under the sender's name as far as that is safe."""
         safe = folder_name(name)
         self.open()
-        try:
-            with TemporaryDirectory(prefix=_UPLOADS, dir=self.into) as folder:
-                path = Path(folder, safe if is_wanted(safe) else f"upload {safe[:50]}.scan")
-                with disk.draft(path.parent, content, 0o666) as draft:
-                    yield draft.rename(path)
-        except OSError as error:
-            raise FolderError(
-                f"{self.into}: cannot be written ({error.strerror}). Check its permissions and free space."
-            ) from error
+        with writing_in(self.into), TemporaryDirectory(prefix=_UPLOADS, dir=self.into) as folder:
+            path = Path(folder, safe if is_wanted(safe) else f"upload {safe[:50]}.scan")
+            with disk.draft(path.parent, content, 0o666) as draft:
+                yield draft.rename(path)
 
     def _check_free(self, folder: str) -> None:
         if folder == self._hot:

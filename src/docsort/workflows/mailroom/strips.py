@@ -13,7 +13,7 @@ from docsort.results import Part, Result
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.spans import Span
 from docsort.store.cuts import Cut, Cuts, Piece
-from docsort.workflows.splitting import piece_of, scratch, written
+from docsort.workflows.bench import Bench, Numbers, open_bench, piece_of
 from docsort.workflows.transfer import Version, digest_of, version_of
 
 FILING_SECONDS = 3600  # After which a batch with no doubtful part in a tray is not waited for.
@@ -59,41 +59,40 @@ class Strips:
         raise GoneError(GONE)
 
     def settle(self, id: str, starts: Collection[int]) -> list[Part]:
-        """Cut it before these pages, and file each document. The old files go once the new ones are safe."""
+        """Cut it before these pages, and file each document."""
         key = self.get(id).cut.key
-        with scratch(self._into, key) as folder, closing(Cuts(self._into)) as cuts:
-            cut = cuts.find(key)
-            if not (strip := cut and next((each for each in _strips(cuts, cut) if each.id == id), None)):
+        with open_bench(self._sorter, self._into, key) as bench:
+            cut = bench.cuts.find(key)
+            if not (strip := cut and next((s for s in _strips(bench.cuts, cut) if s.id == id), None)):
                 raise GoneError(GONE)
-            groups, places = _groups(list(strip.pages), starts), strip.pages
-            old = {tuple(piece.pages): path for piece, path in strip.files}
-            new = [(pages, [places[page] for page in pages]) for pages in groups if pages not in old]
-            drafts = iter(written(self._sorter, folder, strip.cut.source, new))
-            files = [old.pop(pages) if pages in old else next(drafts) for pages in groups]
-            pieces = [*map(piece_of, files, groups)]
-            asked, results = time.monotonic(), list(self._sorter.classify_many(files))
-            others = [piece for piece in strip.cut.pieces if piece.pages[0] not in places]
-            settled, taken = sorted([*others, *pieces], key=lambda piece: piece.pages), dict[Path, Path]()
-            with ExitStack() as undo:  # Or after a failure, pages would be both filed and on the strip.
-                for file, piece, result in zip(files, pieces, results, strict=True):
-                    if file.parent == folder:
-                        taken[file] = self._take(file, result, asked)
-                        undo.callback(_remove, cuts, piece, taken[file])
-                cuts.save(replace(strip.cut, pieces=settled))
-                undo.pop_all()
-            for piece, path in strip.files:
-                if tuple(piece.pages) in old:
-                    _remove(cuts, piece, path)
-            filed = [
-                taken.get(file) or self._take(file, result, asked)
-                for file, result in zip(files, results, strict=True)
-            ]
+            parts = self._refile(bench, strip, _groups(list(strip.pages), starts))
         self.scan()
-        parts = (
-            Span(list(pages)).part(each, strip.cut.source)
-            for pages, each in zip(groups, results, strict=True)
-        )
-        return [replace(part, destination=str(path)) for part, path in zip(parts, filed, strict=True)]
+        return parts
+
+    def _refile(self, bench: Bench, strip: Strip, groups: list[Numbers]) -> list[Part]:
+        """The old files may be the pages' only copy, so they go once the new ones are filed and recorded."""
+        old = {tuple(piece.pages): path for piece, path in strip.files}
+        drafts = bench.drafts(strip.cut.source, [pages for pages in groups if pages not in old], strip.pages)
+        files = {pages: drafts.get(pages) or old[pages] for pages in groups}
+        pieces = {pages: piece_of(file, pages) for pages, file in files.items()}
+        asked = time.monotonic()
+        results = dict(zip(groups, self._sorter.classify_many([*files.values()]), strict=True))
+        others = [piece for piece in strip.cut.pieces if tuple(piece.pages) not in old]
+        settled, filed = sorted([*others, *pieces.values()], key=lambda piece: piece.pages), {}
+        with ExitStack() as undo:  # Or after a failure, pages would be both filed and on the strip.
+            for pages, draft in drafts.items():
+                filed[pages] = self._take(draft, results[pages], asked)
+                undo.callback(_remove, bench.cuts, pieces[pages], filed[pages])
+            bench.cuts.save(replace(strip.cut, pieces=settled))
+            undo.pop_all()
+        for piece, path in strip.files:
+            if tuple(piece.pages) not in files:
+                _remove(bench.cuts, piece, path)
+        filed |= {pages: self._take(old[pages], results[pages], asked) for pages in groups if pages in old}
+        return [
+            replace(Span(list(pages)).part(result, strip.cut.source), destination=str(filed[pages]))
+            for pages, result in results.items()
+        ]
 
 
 def _remove(cuts: Cuts, piece: Piece, path: Path) -> None:
@@ -127,7 +126,7 @@ def _digest(path: Path, _: Version) -> str:
     return digest_of(path)
 
 
-def _groups(pages: list[int], starts: Collection[int]) -> list[tuple[int, ...]]:
+def _groups(pages: list[int], starts: Collection[int]) -> list[Numbers]:
     if strays := set(starts) - set(pages):
         raise UsageError(f"Page {min(strays)} is not among these. Name pages from {pages[0]} to {pages[-1]}.")
     cuts = [k for k, page in enumerate(pages) if not k or page in starts]
