@@ -18,7 +18,7 @@ import docsort
 from docsort.demo import draw_pdf, draw_scan
 from docsort.errors import ClusterError, DocumentError, EngineError
 from docsort.reading import limits
-from docsort.sorter import cluster, pool
+from docsort.sorter import pool, scheduler
 from docsort.sorter.pool import Pool
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
@@ -228,7 +228,7 @@ def test_an_unreachable_scheduler_is_a_message(sorter, scheme):
 def test_no_workers_wrong_workers_and_a_dying_scheduler(tmp_path_factory, sorter, demo, job, monkeypatch):
     with started(tmp_path_factory) as dask, closing(Pool(cluster=dask.address)) as remote:
         with monkeypatch.context() as patch:
-            patch.setattr(cluster, "EMPTY_SECONDS", 0.5)
+            patch.setattr(scheduler, "EMPTY_SECONDS", 0.5)
             with pytest.raises(ClusterError, match=r"has no workers\. Start one: dask worker tcp://127"):
                 list(remote.map(job, None, ["1"], seconds=9))
 
