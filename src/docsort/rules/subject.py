@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from docsort.names import counted
 from docsort.reading.document import Document
 from docsort.reading.page import Page
 from docsort.rules import characteristics as kinds
@@ -9,8 +10,6 @@ from docsort.rules import measuring, own
 from docsort.rules.measuring import ENOUGH, Measured
 from docsort.rules.patterns import Search
 from docsort.rules.view import View
-
-__all__ = ["MAX_PAGES", "Measured", "Subject"]
 
 # How far "any" page, and the search for one that is not blank, go. So many pages are kept, at about 10 MB
 # each, and reading them all in full stays well within the time limit for a file.
@@ -30,7 +29,7 @@ class Subject:
 
     def measure(self, name: str, characteristic: kinds.Characteristic) -> Measured:
         count = len(self._document)
-        length = f"{count} page{'s' * (count != 1)}"
+        length = counted(count, "page")
         if isinstance(characteristic, kinds.PageCount):
             least, most = characteristic.page_count
             return Measured(float(least <= count <= most), length)

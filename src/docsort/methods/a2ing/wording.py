@@ -5,10 +5,11 @@ from collections.abc import Mapping
 
 from docsort.features.pages import PageFeatures
 from docsort.methods import reasons
-from docsort.methods.a2ing.classifiers import TextClassifier, page_terms
+from docsort.methods.a2ing.classifiers import TextClassifier
 from docsort.methods.a2ing.vocabulary import terms_in
 from docsort.methods.a2ing.vote import Vote
-from docsort.results import Evidence, Explanation, Line, Result, Status
+from docsort.methods.telling import with_words
+from docsort.results import Evidence, Explanation, Result, Status
 
 CLOSE_RIVAL = 0.1  # The chance from which a second type is worth naming.
 SUREST = 0.999  # So that the weight of a type with no vote, or with all of them, can be printed.
@@ -40,18 +41,7 @@ def explain(
     )
     if text is None:
         return Explanation(result, evidence)
-    telling, present = text.vocabulary.usual(result.best), set(page_terms(page))
-    lines = [
-        Line(page.number, line, tuple(word for word in line.split() if set(terms_in([word])) & set(telling)))
-        for line in page.lines(math.inf)
-    ]
-    return Explanation(
-        result,
-        evidence,
-        found=tuple(term for term in telling if term in present),
-        missing=tuple(term for term in telling if term not in present),
-        lines=tuple(lines),
-    )
+    return with_words(Explanation(result, evidence), page, text.vocabulary.usual(result.best), terms_in)
 
 
 def _log_odds(chance: float) -> float:

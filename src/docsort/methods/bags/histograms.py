@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from docsort.features.pages import PageFeatures
 from docsort.ocr.runtime import Floats
@@ -17,6 +18,7 @@ WORD_LENGTHS = range(4, 16)
 # The paper clusters every keypoint, for hours. All of ours and 20 rounds score no better on shops.
 SAMPLE = 20_000
 ROUNDS = 4
+TELLING = 0.5  # By how much more of a type's examples than of the others a word must be used.
 
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")  # In many scripts, the vowels are marks.
 
@@ -36,6 +38,12 @@ class Words:
     def histogram(self, page: PageFeatures) -> Floats:
         counts = Counter(words_in(page.lines(math.inf)))
         return _damped([counts[word] for word in self.vocabulary], counts.total())
+
+    def telling(self, examples: Floats, own: NDArray[np.bool_]) -> list[str]:
+        """The words that set these examples apart from the rest, the most telling first."""
+        used = examples > 0
+        lead = used[own].mean(axis=0) - used[~own].sum(axis=0) / max((~own).sum(), 1)
+        return [self.vocabulary[index] for index in np.argsort(-lead, kind="stable") if lead[index] > TELLING]
 
 
 class VisualWords:

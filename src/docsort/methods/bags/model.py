@@ -8,12 +8,12 @@ import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
-from docsort.methods.bags import wording
 from docsort.methods.bags.doubt import Doubt
 from docsort.methods.bags.fusion import Fusion, Part
-from docsort.methods.bags.histograms import Bag, VisualWords, Words
+from docsort.methods.bags.histograms import Bag, VisualWords, Words, words_in
 from docsort.methods.bags.svm import Numbers
 from docsort.methods.protocol import NEAREST, Lesson, Model, Opinion, by_content
+from docsort.methods.telling import with_words
 from docsort.methods.untaught import Untaught
 from docsort.ocr.runtime import Floats
 from docsort.results import Evidence, Explanation, Neighbour
@@ -71,8 +71,8 @@ class BagsModel:
         )
         for part in self._parts:
             if isinstance(part.bag, Words):
-                telling = wording.telling(part.bag, part.examples, self._labels == ranked[0])
-                return wording.with_words(explanation, page, telling)
+                telling = part.bag.telling(part.examples, self._labels == ranked[0])
+                return with_words(explanation, page, telling, words_in)
         return explanation
 
     def _compare(self, page: PageFeatures) -> tuple[list[Numbers], Floats]:
