@@ -1,6 +1,8 @@
 """Where the lines of text are, and what the detector's inner layers saw on the way."""
 
+import math
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -26,28 +28,31 @@ class Detector:
         """Boxes as rows of centre x, centre y, length, thickness and angle in radians; and feature maps."""
         cells, maps = self._bundled(view)
         logits = cells.reshape(*cells.shape[:2], CELL, CELL).swapaxes(1, 2).reshape(view.shape)
-        heat = self._own(view)[0][0] if self._own else np.tanh(logits / 2) / 2 + 0.5
-        return _boxes(heat), maps.copy().transpose(2, 0, 1)
+        if self._own:
+            logits = 2 * np.arctanh((2 * self._own(view)[0][0] - 1).clip(-0.999, 0.999))
+        return _boxes(logits), maps.copy().transpose(2, 0, 1)
 
 
-def _boxes(heat: Floats) -> Floats:
-    contours, _ = cv2.findContours(
-        (heat > TEXT_ABOVE).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
-    )
-    rows = []
-    for contour in contours:
-        left, top, width, height = cv2.boundingRect(contour)
-        patch = heat[top : top + height, left : left + width]
-        if max(width, height) < 4 or patch[patch > TEXT_ABOVE].mean() < BOX_ABOVE:
-            continue
-        # Moments place a line to a fraction of a pixel, which matters when it is three pixels thick.
-        mask = np.zeros((height, width), np.uint8)
-        cv2.drawContours(mask, [contour], 0, 1, cv2.FILLED, offset=(-left, -top))
-        moments = cv2.moments(patch * mask)
-        angle = 0.5 * np.arctan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"])
-        length = np.ptp(contour[:, 0] @ (np.cos(angle), np.sin(angle))) + 1
-        thickness = np.count_nonzero(mask) / length
-        grow = UNCLIP * length * thickness / (length + thickness)
-        x, y = moments["m10"] / moments["m00"] + left + 0.5, moments["m01"] / moments["m00"] + top + 0.5
-        rows.append((x, y, length + grow, thickness + grow, angle))
-    return np.array(rows, np.float32).reshape(-1, 5)
+def _boxes(logits: Floats) -> Floats:
+    """Moments place a line to a fraction of a pixel, which matters when it is three pixels thick."""
+    text = logits > math.log(TEXT_ABOVE / (1 - TEXT_ABOVE))
+    count, labels = cv2.connectedComponents(text.view(np.uint8))
+    places = np.flatnonzero(text)
+    own, heat = labels.ravel()[places] - 1, np.tanh(logits.ravel()[places] / 2) / 2 + 0.5
+    area, mass = np.bincount(own), np.bincount(own, heat)
+
+    def mean(values: Any) -> Any:
+        return np.bincount(own, heat * values) / mass
+
+    ys, xs = np.divmod(places, text.shape[1])
+    x, y = mean(xs), mean(ys)
+    right, down = xs - x[own], ys - y[own]
+    angle = np.arctan2(2 * mean(right * down), mean(right**2 - down**2)) / 2
+    along, (start, end) = right * np.cos(angle)[own] + down * np.sin(angle)[own], np.zeros((2, count - 1))
+    np.minimum.at(start, own, along)
+    np.maximum.at(end, own, along)
+    length = end - start + 1
+    thickness = area / length
+    grow = UNCLIP * area / (length + thickness)
+    boxes = np.column_stack([x + 0.5, y + 0.5, length + grow, thickness + grow, angle])
+    return boxes[(length > 3.5) & (mass / area >= BOX_ABOVE)].astype(np.float32)

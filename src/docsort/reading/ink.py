@@ -10,6 +10,7 @@ from docsort.reading.raster import Points, Raster
 
 INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size.
 FAINTEST_INK = 14  # Grey levels below the paper around it. Scanner noise stays under this once reduced.
+DEVELOPING = 3  # The gain in contrast for a second look. More makes ink of the noise on a blank page.
 SPECK_PIXELS = 12  # On that copy: about a square millimetre or two.
 
 
@@ -19,6 +20,13 @@ def evened(view: Pixels) -> Pixels:
     flat = 255 - cv2.divide(paper - view, np.maximum(paper, int(paper.mean() * 0.6) + 1), scale=255)
     darkest = min(float(np.quantile(flat[::3, ::3], 0.005)), 200)
     return np.asarray(cv2.LUT(flat, np.interp(np.arange(256), (darkest, 250), (0, 255)).astype(np.uint8)))
+
+
+def developed(raster: Raster) -> Raster:
+    """With whatever differs a little from the paper, be it darker or lighter, as ink."""
+    pixels, _ = raster.reduced(1)
+    ink = DEVELOPING * np.abs(np.arange(256) - np.median(pixels[::16, ::16]))
+    return Raster(np.asarray(cv2.LUT(pixels, (255 - ink.clip(0, 255)).astype(np.uint8))))
 
 
 def marked_share(raster: Raster) -> float:

@@ -69,12 +69,12 @@ def look_at(raster: Raster, frame: Region, detector: Detector, ink: float) -> La
     width, height = min(_SHAPES, key=lambda shape: abs(math.log(shape[0] / shape[1] / aspect)))
     boxes, maps = detector(evened(raster.cut(frame, width, height)))
     scale = np.array([frame.width / width, frame.height / height])
-    lines = []
-    for x, y, length, thickness, angle in boxes.tolist():
-        along, across = axes(angle) * scale
-        x, y = frame.to_page(np.array([x / width, y / height])).tolist()
-        size = length * math.hypot(*along), thickness * math.hypot(*across)
-        lines.append(Region(x, y, *size, math.atan2(along[1], along[0])))
+    centres, angles = frame.to_page(boxes[:, :2] / (width, height)), boxes[:, 4].astype(float)
+    along = np.array([np.cos(angles), np.sin(angles)]).T * scale
+    across = np.array([np.sin(angles), np.cos(angles)]).T * scale
+    sizes = boxes[:, 2] * np.hypot(*along.T), boxes[:, 3] * np.hypot(*across.T)
+    rows = np.column_stack([centres, *sizes, np.arctan2(along[:, 1], along[:, 0])])
+    lines = [Region(*row) for row in rows.tolist()]
     direction = _direction(lines) if lines else 0.0
     kept = [_aligned(line, direction, frame.angle) for line in lines]
     ordered = _by_worth(list(filter(None, kept)), frame.angle + direction)
@@ -83,7 +83,7 @@ def look_at(raster: Raster, frame: Region, detector: Detector, ink: float) -> La
 
 def _by_worth(lines: list[Region], angle: float) -> list[Region]:
     """From the top down, with headings brought forward, and prose and stray figures put back."""
-    down = axes(angle)[1]
+    right, down = axes(angle)[1].tolist()
     usual = median([line.height for line in lines] or [1])
 
     def rank(place: int, line: Region) -> float:
@@ -91,7 +91,7 @@ def _by_worth(lines: list[Region], angle: float) -> list[Region]:
         prose = max(line.length / PROSE_LENGTH, 1) ** 4
         return (place + 3) * prose * (3 if line.length < WORD_LENGTH else 1) / heading
 
-    placed = enumerate(sorted(lines, key=lambda line: down @ (line.x, line.y)))
+    placed = enumerate(sorted(lines, key=lambda line: right * line.x + down * line.y))
     return [line for _, line in sorted(placed, key=lambda pair: rank(*pair))]
 
 
@@ -128,8 +128,11 @@ def _direction(lines: list[Region]) -> float:
 
 def _near_text(ink: Points, lines: list[Region], angle: float) -> Points:
     """The ink without the dirt and paper edges that lie far from any text."""
-    corners = np.concatenate([line.corners() for line in lines]) @ axes(angle).T
-    low, high = corners.min(axis=0), corners.max(axis=0)
+    x, y, width, height, own = np.array([(e.x, e.y, e.width, e.height, e.angle) for e in lines]).T
+    cos, sin = np.abs(np.cos(own - angle)), np.abs(np.sin(own - angle))
+    centres = np.column_stack([x, y]) @ axes(angle).T
+    halves = np.column_stack([width * cos + height * sin, width * sin + height * cos]) / 2
+    low, high = (centres - halves).min(axis=0), (centres + halves).max(axis=0)
     reach = 0.15 * (high - low).max()
     turned = ink @ axes(angle).T
     near = ink[((turned > low - reach) & (turned < high + reach)).all(axis=1)]

@@ -11,12 +11,13 @@ import numpy as np
 from docsort.ocr.engine import LINE_HEIGHT, Engine, Reading
 from docsort.ocr.runtime import Pixels
 from docsort.reading.decoding import Decoded, Scale
-from docsort.reading.ink import marked_share
+from docsort.reading.ink import developed, marked_share
 from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at
 from docsort.reading.raster import Raster, Region
 
 # Lines that are the right way up read with a confidence near 0.98, and upside down near 0.6.
 LEGIBLE = 0.93
+LEGIBLE_ALONE = 0.95  # For one line, which then has ten letters or more. None of 700 reached it upside down.
 CLEARLY_BETTER = 0.2  # The gap in confidence between the two ways up that settles it.
 PROBE_LINES = 2  # Tried first. Where they leave doubt, a few at a time from all over the page follow.
 MORE_PROBES = (3, 6, 12)
@@ -49,12 +50,14 @@ class Page:
     @cached_property
     def layout(self) -> Layout | None:
         """Upright. None when the page is blank."""
-        layout = lay_out(self.raster, self._engine.detect)
-        if layout is None:
-            return None
-        if self._upside_down(_probes(layout)):
-            layout = look_at(self.raster, layout.frame.flipped(), self._engine.detect, layout.ink)
-        return layout if self._has_text(layout) or marked_share(self.raster) >= BLANK_INK else None
+        layout = self._upright(self.raster)
+        if layout and self._has_text(layout):
+            return layout
+        # Print may be white, or very faint. So is what shows through from the front, but that does not read.
+        second = self._upright(developed(self.raster))
+        if second and _legibility(self._recognise(_probes(second)[:PROBE_LINES])) >= LEGIBLE:
+            return second
+        return layout if layout and marked_share(self.raster) >= BLANK_INK else None
 
     def read(self, count: int) -> list[str]:
         """The first lines."""
@@ -83,8 +86,16 @@ class Page:
             else None
         )
 
+    def _upright(self, raster: Raster) -> Layout | None:
+        layout = lay_out(raster, self._engine.detect)
+        if layout and self._upside_down(_probes(layout)):
+            return look_at(raster, layout.frame.flipped(), self._engine.detect, layout.ink)
+        return layout
+
     def _upside_down(self, probes: list[Region]) -> bool:
-        if not probes or _legibility(self._recognise(probes[:PROBE_LINES])) >= LEGIBLE:
+        if not probes or _legibility(self._recognise(probes[:1])) >= LEGIBLE_ALONE:
+            return False
+        if _legibility(self._recognise(probes[:PROBE_LINES])) >= LEGIBLE:
             return False
         # The top of a page is where stamps and handwriting go, so look further down too.
         spread = probes[:: max(1, len(probes) // MORE_PROBES[-1])]

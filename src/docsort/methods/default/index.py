@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from docsort.evidence.beliefs import Vector
 from docsort.features.look import likeness, sketch
@@ -29,6 +28,8 @@ class Index:
     """The examples come type by type."""
 
     def __init__(self, lessons: Sequence[Lesson]) -> None:
+        from scipy.sparse import csr_array  # A tenth of a second, which a small model need not pay.
+
         self._lessons, types = lessons, [lesson.type for lesson in lessons]
         changes = (k for k in range(1, len(types)) if types[k] != types[k - 1])
         self.starts = np.array([0, *changes, len(types)])

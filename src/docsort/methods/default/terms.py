@@ -1,11 +1,11 @@
 """The examples' terms, weighted, for comparing a text with all of them at once."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from docsort.evidence.beliefs import Vector
 from docsort.methods.default.views import Terms
@@ -22,7 +22,7 @@ class Vocabulary:
     """Every term of the examples."""
 
     def __init__(self, texts: Sequence[Staged]) -> None:
-        self._counts = np.array([text.counts for text in texts])
+        self.size, self._counts = len(texts), np.array([text.counts for text in texts])
         self.terms, self._columns = np.unique(np.concatenate([t.terms for t in texts]), return_inverse=True)
         self._starts = np.cumsum([0, *self._counts[:, -1]])
         steps = np.diff(self._counts, prepend=0)
@@ -60,12 +60,11 @@ class Vocabulary:
         row[places[known]] = values[known]
         return row
 
-    def rows(self, stage: int, weights: Vector, stress: Vector) -> csr_array:
-        """The examples as read by this stage, with a weight for each term and a stress for each stage."""
+    def entries(self, stage: int, weights: Vector, stress: Vector) -> tuple[Indices, Indices, Vector]:
+        """Example, term and value, as read by this stage. Each term has a weight, and each stage a stress."""
         read = self._stages <= stage
-        columns, ends = self._columns[read], np.cumsum([0, *self._counts[:, stage]])
-        data = weights[columns] * stress[self._stages[read]]
-        return csr_array((data, columns, ends), (len(self._counts), len(self.terms)))
+        rows, columns = np.repeat(np.arange(self.size), self._counts[:, stage]), self._columns[read]
+        return rows, columns, weights[columns] * stress[self._stages[read]]
 
 
 class Cosines:
@@ -75,13 +74,22 @@ class Cosines:
         self, vocabulary: Vocabulary, stage: int, weights: Vector, stress: Vector, new: float
     ) -> None:
         self._vocabulary, self._weights, self._new = vocabulary, weights, new
-        self._rows = vocabulary.rows(stage, weights, stress)
-        products = (self._rows @ self._rows.T).toarray()
-        self._norms = np.sqrt(products.diagonal()) + 1e-9
-        self.among: Vector = products / np.outer(self._norms, self._norms)
+        self._rows, self._columns, self._values = vocabulary.entries(stage, weights, stress)
+        self._norms = np.sqrt(np.bincount(self._rows, self._values**2, vocabulary.size)) + 1e-9
+
+    @cached_property
+    def among(self) -> Vector:
+        """Few terms are in two examples, so a dense product is quick, and spares a worker SciPy's import."""
+        shared = np.bincount(self._columns, minlength=1) > 1
+        kept, dense = shared[self._columns], np.zeros((len(self._norms), np.count_nonzero(shared)))
+        dense[self._rows[kept], shared.cumsum()[self._columns[kept]] - 1] = self._values[kept]
+        products = dense @ dense.T
+        np.fill_diagonal(products, (self._norms - 1e-9) ** 2)
+        return np.asarray(products / np.outer(self._norms, self._norms))
 
     def to(self, text: Terms, values: Vector) -> Vector:
         known = self._vocabulary.spread(text, values)
         query = known * self._weights
         norm = np.sqrt(query @ query + self._new**2 * abs(values @ values - known @ known)) + 1e-9
-        return np.asarray(self._rows @ query / self._norms / norm)
+        products = np.bincount(self._rows, self._values * query[self._columns], self._vocabulary.size)
+        return np.asarray(products / self._norms / norm)
