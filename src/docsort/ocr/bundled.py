@@ -9,12 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+import numpy as np
 from platformdirs import user_cache_path
 
 from docsort import disk
 from docsort.errors import EngineError
 from docsort.ocr import graphs, integers
-from docsort.ocr.runtime import Network, characters_of, core, import_openvino, settings
+from docsort.ocr.runtime import Floats, Network, characters_of, core, import_openvino, settings
 
 DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 REWRITES = {DETECTOR: graphs.detector, RECOGNISER: graphs.recogniser}
@@ -31,25 +32,30 @@ def path(name: str) -> Path:
     return Path(spec.origin).parent / "models" / name
 
 
-def network(name: str) -> Network:
+def load(name: str) -> tuple[Network, Floats]:
+    """With the weights of the output layer, if that is left to the caller."""
     kept, options = _kept(name), settings(exact=True)  # Between integer layers, bf16 gains nothing.
     # The archive's checksums expose any damage, and then the network is made again.
     with suppress(OSError, BadZipFile, KeyError, RuntimeError), ZipFile(kept) as archive:
         compiled = core().import_model(archive.read("network"), "CPU", options)
-        return Network(compiled, archive.read("characters").decode())
+        weights = np.load(io.BytesIO(archive.read("weights")))
+        return Network(compiled, archive.read("characters").decode()), weights
     original = core().read_model(path(name))
     characters, model = characters_of(original), REWRITES[name](original)
+    weights = graphs.output_weights(original) if name == RECOGNISER else np.empty(0, np.float32)
     if _INTEGERS:
         integers.quantise(model, json.loads(RANGES.read_bytes())[name])
     compiled = core().compile_model(model, "CPU", options)
     with ZipFile(content := io.BytesIO(), "w") as archive:
         archive.writestr("network", compiled.export_model().getvalue())
         archive.writestr("characters", characters)
+        with archive.open("weights", "w") as entry:
+            np.save(entry, weights)
     with suppress(OSError):  # With no cache, each start takes half a second more.
         disk.make_folder(kept.parent, 0o700)
         with disk.draft(kept.parent, io.BytesIO(content.getvalue()), 0o600) as draft:
             draft.replace(kept)
-    return Network(compiled, characters)
+    return Network(compiled, characters), weights
 
 
 def _kept(name: str) -> Path:

@@ -21,7 +21,7 @@ class Detector:
     """Finds lines with the bundled network or a user's own. The look always comes from the bundled one."""
 
     def __init__(self, own: Path | None = None) -> None:
-        self._bundled = bundled.network(bundled.DETECTOR)
+        self._bundled, _ = bundled.load(bundled.DETECTOR)
         self._own = Network.read(own) if own else None
 
     def __call__(self, view: Pixels) -> tuple[Floats, Floats]:

@@ -11,14 +11,20 @@ CELL = 4  # The detector gives a channel for each pixel of a square with this si
 
 
 def recogniser(model: Any) -> Any:
-    """For low, grey lines."""
+    """For low, grey lines. It ends before its output layer."""
     from openvino import Model
     from openvino import opset13 as ops
 
     [pool] = nodes(model, "AvgPool")  # It makes one row of the backbone's rows, each of 16 pixels.
     window = [READ_HEIGHT // 16, 2]
     pool.output(0).replace(ops.avg_pool(pool.input_value(0), window, [0, 0], [0, 0], window, True).output(0))
-    return Model(model.get_results(), [_grey_input(model, READ_HEIGHT)])
+    return Model([nodes(model, "MatMul")[-1].input_value(0)], [_grey_input(model, READ_HEIGHT)])
+
+
+def output_weights(model: Any) -> Any:
+    """Of the recogniser: a row for each class, with the bias last."""
+    last = nodes(model, "MatMul")[-1]
+    return np.column_stack([weights_of(last).T, _bias(last)])
 
 
 def detector(model: Any) -> Any:

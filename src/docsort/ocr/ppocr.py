@@ -9,9 +9,10 @@ import numpy as np
 
 from docsort.errors import EngineError
 from docsort.ocr import bundled
+from docsort.ocr.characters import Guesses, OutputLayer
 from docsort.ocr.engine import LINE_HEIGHT, Reading
 from docsort.ocr.graphs import READ_HEIGHT
-from docsort.ocr.runtime import Network, Pixels
+from docsort.ocr.runtime import Floats, Network, Pixels
 
 # Time grows with a crop's width. At 0.85 of it, 99% of the text survives; at 0.7, 87%.
 SQUEEZE = 0.85
@@ -47,11 +48,12 @@ def find_files(folder: Path) -> Files:
 class Recogniser:
     def __init__(self, files: Files) -> None:
         own = files.recogniser
-        self._network = Network.read(own) if own else bundled.network(bundled.RECOGNISER)
+        self._network, weights = (Network.read(own), None) if own else bundled.load(bundled.RECOGNISER)
         self._height = LINE_HEIGHT if own else READ_HEIGHT
         listed = files.alphabet.read_text("utf-8-sig") if files.alphabet else self._network.characters
         # Class 0 is the gap between characters, and the space comes last.
         self._alphabet = ["", *listed.removesuffix("\n").split("\n"), " "]
+        self._guess = _likeliest if weights is None else OutputLayer(weights, self._alphabet)
         if own and len(self._alphabet) - self._classes() not in (0, 1):
             raise EngineError(
                 f"{own}: its list of characters is missing or belongs to another model. "
@@ -78,11 +80,15 @@ class Recogniser:
         return reading
 
     def _read_at(self, crop: Pixels, width: int) -> Reading:
-        scores = self._network(np.asarray(cv2.resize(crop, (width, self._height)), np.uint8))[0]
-        classes = scores.argmax(axis=1)
+        [output] = self._network(np.asarray(cv2.resize(crop, (width, self._height)), np.uint8))
+        classes, chances = self._guess(output)
         steps = np.flatnonzero((classes != 0) & (np.diff(classes, prepend=0) != 0))
         text = "".join(self._alphabet[index] for index in classes[steps]).strip()
-        return Reading(text, float(scores[steps, classes[steps]].mean()) if text else 0.0)
+        return Reading(text, float(chances[steps].mean()) if text else 0.0)
+
+
+def _likeliest(chances: Floats) -> Guesses:
+    return chances.argmax(axis=1), chances.max(axis=1)
 
 
 def _nearest(width: float) -> int:

@@ -10,6 +10,7 @@ from docsort.methods.default.views import Reading
 
 MIN_LETTERS = 6
 SAME_LINE = 0.5  # The overlap of grams, by Dice's measure, at which two readings are of one line.
+WHOLLY = 0.8  # A misread letter or two in a long heading.
 
 
 def lacks_title(document: Reading, examples: Sequence[Reading]) -> bool:
@@ -18,7 +19,18 @@ def lacks_title(document: Reading, examples: Sequence[Reading]) -> bool:
     A lone example may have a customer's name in large print. That costs one more question.
     """
     titles = {title for example in examples for title in example.titles if _is_worded(title)}
-    return any(not _among(title, document.texts) and _is_shared(title, examples) for title in titles)
+    absent = (title for title in titles if not _among(title, document.texts))
+    return any(
+        _is_shared(title, examples) and not _unwrapped(title, titles, document.texts) for title in absent
+    )
+
+
+def _unwrapped(title: str, titles: set[str], lines: Sequence[str]) -> bool:
+    """Whether a line joins this title to another, where the examples' heading runs over two lines."""
+    own, joined = grams(title, False), [grams(f"{other} {title}") for other in titles]
+    joined += [grams(f"{title} {other}") for other in titles]
+    holding = (line for line in map(grams, lines) if len(own & line) >= WHOLLY * len(own))
+    return any(_overlap(line, both) >= WHOLLY for line in holding for both in joined)
 
 
 def _is_worded(title: str) -> bool:
@@ -33,5 +45,8 @@ def _is_shared(title: str, examples: Sequence[Reading]) -> bool:
 
 
 def _among(title: str, lines: Sequence[str]) -> bool:
-    own = grams(title)
-    return any(2 * len(own & other) >= SAME_LINE * (len(own) + len(other)) for other in map(grams, lines))
+    return any(_overlap(grams(title), grams(line)) >= SAME_LINE for line in lines)
+
+
+def _overlap(one: frozenset[int], other: frozenset[int]) -> float:
+    return 2 * len(one & other) / max(len(one) + len(other), 1)
