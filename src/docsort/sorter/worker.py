@@ -25,8 +25,8 @@ _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     # Left to itself, glibc keeps 100 MB of the buffers that the networks have outgrown.
-    "MALLOC_MMAP_THRESHOLD_": "4000000",
-    "MALLOC_TRIM_THRESHOLD_": "16000000",
+    "MALLOC_MMAP_THRESHOLD_": "32000000",
+    "MALLOC_TRIM_THRESHOLD_": "64000000",
 }
 _BLOBS_AT_ONCE = 200  # So that neither side holds a large model twice.
 _PR_SET_PDEATHSIG = 1
