@@ -7,6 +7,7 @@ import json
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from docsort.names import families, family
 from docsort.results import Dropped
@@ -66,15 +67,13 @@ class Cuts(Record):
     def _cuts(self, condition: str, *values: object) -> list[Cut]:
         if not self._ask("SELECT 1 FROM sqlite_master WHERE name = 'batches'"):
             return []
-        rows = (
-            json.loads(text) for (text,) in self._ask(f"SELECT cut FROM batches WHERE {condition}", *values)
-        )
-        return [
-            Cut(
-                row["key"],
-                row["source"],
-                [Piece(**p) for p in row["pieces"]],
-                [Dropped(**d) for d in row["dropped"]],
-            )
-            for row in rows
-        ]
+        rows = self._ask(f"SELECT cut FROM batches WHERE {condition}", *values)
+        try:
+            return [_cut(json.loads(text)) for (text,) in rows]
+        except (ValueError, KeyError, TypeError) as error:
+            raise self._damaged("a batch's cuts are garbled") from error
+
+
+def _cut(row: dict[str, Any]) -> Cut:
+    pieces, dropped = [Piece(**each) for each in row["pieces"]], [Dropped(**each) for each in row["dropped"]]
+    return Cut(row["key"], row["source"], pieces, dropped)

@@ -8,6 +8,7 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from json import JSONDecodeError
 from pathlib import Path
 
 from docsort import disk
@@ -40,6 +41,7 @@ _ADDED = (
     "later_pages (id TEXT PRIMARY KEY, extractor BLOB NOT NULL, features BLOB NOT NULL)",
 )
 _DAMAGED = "is damaged ({}). Restore it from a backup, or learn the examples into a new folder."
+_LOST = _DAMAGED.format(f"it has examples, but {DATABASE} is lost")
 _UNREACHABLE = "cannot be used ({}). Check its path, its permissions and the free space on its disk."
 _PROBLEMS = {
     sqlite3.SQLITE_BUSY: "is held by another program ({}). Try again when that has finished.",
@@ -59,8 +61,14 @@ def transaction(folder: Path, write: bool = False) -> Iterator[sqlite3.Connectio
             with _begin(folder / DATABASE, write) as db:
                 if _holds_model(db, folder):
                     _complete(db, lasting=write)
-                    yield db
+                    try:
+                        yield db
+                    except (TypeError, AttributeError):  # SQLite reads a zeroed row as NULLs.
+                        check(db)
+                        raise
                     return
+        if _has_examples(folder) and not disk.size(folder / DATABASE):  # Else it was made just now.
+            raise _error(folder, _LOST)
         with _begin(":memory:", write) as db:
             for statement in _SCHEMA:
                 db.execute(statement)
@@ -76,15 +84,20 @@ def create(folder: Path) -> None:
             if _holds_model(db, folder):
                 return
             disk.make_folder(folder / EXAMPLES, 0o700)
-            # A new database would sweep these away, and they may be the only copies.
-            if any(EXAMPLE_ID.fullmatch(path.name) for path in (folder / EXAMPLES).iterdir()):
-                raise _error(folder, _DAMAGED.format(f"it has examples, but {DATABASE} is lost"))
+            if _has_examples(folder):  # A new database would sweep away what may be the only copies.
+                raise _error(folder, _LOST)
             with suppress(OSError):  # Not every file system has permissions.
                 (folder / DATABASE).chmod(0o600)
             for statement in _SCHEMA:
                 db.execute(statement)
             _complete(db, lasting=True)
             revise(db)
+
+
+def check(db: sqlite3.Connection) -> None:
+    """It reads the whole file."""
+    if db.execute("PRAGMA main.integrity_check(1)").fetchall() != [("ok",)]:
+        raise sqlite3.DatabaseError("its pages do not add up")
 
 
 def revise(db: sqlite3.Connection) -> None:
@@ -130,6 +143,11 @@ def _begin(path: Path | str, write: bool) -> Iterator[sqlite3.Connection]:
         db.commit()
 
 
+def _has_examples(folder: Path) -> bool:
+    files = folder / EXAMPLES
+    return files.is_dir() and any(EXAMPLE_ID.fullmatch(path.name) for path in files.iterdir())
+
+
 def _holds_model(db: sqlite3.Connection, folder: Path) -> bool:
     application, version, tables = (
         db.execute(query).fetchone()[0]
@@ -148,7 +166,7 @@ def _holds_model(db: sqlite3.Connection, folder: Path) -> bool:
 def _explained(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError, JSONDecodeError) as error:
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         raise _error(folder, _PROBLEMS.get(primary_code, _DAMAGED).format(error)) from error
     except OSError as error:

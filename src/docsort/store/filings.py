@@ -56,7 +56,8 @@ _OUTCOMES = (
     "CREATE INDEX IF NOT EXISTS by_day ON outcomes (day, outcome)",
 )
 _SELECT = (
-    "SELECT id, folders.name, filings.name, number, older, fate FROM filings JOIN folders ON number = folder"
+    "SELECT lower(hex(id)), folders.name, filings.name, number, older, fate"
+    " FROM filings JOIN folders ON number = folder"
 )
 
 
@@ -122,7 +123,7 @@ class Record:
 
     def check(self) -> None:
         """A filing that damage has hidden would pass for a person's decision."""
-        if self._ask("PRAGMA quick_check(1)") != [("ok",)]:
+        if self.exists and self._ask("PRAGMA quick_check(1)") != [("ok",)]:
             raise self._damaged("its pages do not add up")
 
     @property
@@ -131,15 +132,15 @@ class Record:
         return "".join(token for (token,) in self._ask("SELECT token FROM tree"))
 
     def folders(self) -> set[str]:
-        return {decode(name) for (name,) in self._ask("SELECT name FROM folders WHERE NOT older")}
+        return {name for (name,) in self._ask("SELECT name FROM folders WHERE NOT older")}
 
     def inboxes(self) -> set[str]:
         """The folders in the tree that `sort` took its input from."""
-        return {decode(name) for (name,) in self._ask("SELECT name FROM inboxes")}
+        return {name for (name,) in self._ask("SELECT name FROM inboxes")}
 
     def types(self) -> dict[str, int]:
         """The folder of each type that `sort` knew, and the last batch from before it did."""
-        return {decode(name): since for name, since in self._ask("SELECT name, since FROM types")}
+        return dict(self._ask("SELECT name, since FROM types"))
 
     def of(self, id: str) -> list[Filing]:
         return self._filings("id = ?", bytes.fromhex(id))
@@ -214,21 +215,25 @@ class Record:
         return db
 
     def _ask(self, query: str, *values: object) -> list[Any]:
+        """Names come back as text."""
         with self._explained():
-            return self._db.execute(query, values).fetchall() if self.exists else []
+            rows = self._db.execute(query, values).fetchall() if self.exists else []
+            return [tuple(decode(each) if isinstance(each, bytes) else each for each in row) for row in rows]
 
     def _filings(self, condition: str, *values: object) -> list[Filing]:
-        rows = self._ask(f"{_SELECT} WHERE {condition}", *values)
-        return [Filing(id.hex(), decode(folder), decode(name), *rest) for id, folder, name, *rest in rows]
+        return [Filing(*row) for row in self._ask(f"{_SELECT} WHERE {condition}", *values)]
 
     @contextmanager
     def _explained(self, passing: type[OSError] | None = None) -> Iterator[None]:
         """With `passing`, trouble with the disk is left to the caller, as the failure of one file."""
         try:
             yield
+        except UnicodeDecodeError as error:
+            raise self._damaged("a name is garbled") from error
         except (sqlite3.DatabaseError, OSError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            garbled = not code and isinstance(error, sqlite3.OperationalError)  # Text that is no UTF-8.
+            if garbled or code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise self._damaged(error) from error
             cause = error.strerror if isinstance(error, OSError) else error
             if passing:

@@ -8,6 +8,7 @@ import difflib
 import hashlib
 import io
 import os
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ from docsort.store.database import (
     DATABASE,
     EXAMPLE_ID,
     EXAMPLES,
+    check,
     compact,
     create,
     decode,
@@ -50,6 +52,11 @@ class Store:
                 f"{self.folder}: no model here. Run `docsort learn`, or name one with --model. "
                 "If you have no examples yet, start with `docsort discover`."
             )
+
+    def check(self) -> None:
+        """Look for damage everywhere, and not only in what is asked for."""
+        with transaction(self.folder) as db:
+            check(db)
 
     def revision(self) -> str:
         """Differs after any change to the examples or the settings."""
@@ -85,16 +92,17 @@ class Store:
         self, extractor: str, held: Mapping[str, bytes] | None = None
     ) -> tuple[str, list[tuple[Example, bytes | None]]]:
         """The revision and its examples, each with this extractor's features: `held`, stored or None."""
-        key, known = encode(extractor), held or {}
+        known = held or {}
         with transaction(self.folder) as db:
             rows = db.execute("SELECT id, type, name FROM examples").fetchall()
             return _revision(db), [
-                (self._example(*row), known.get(row[0]) or _features(db, row[0], key)) for row in sorted(rows)
+                (self._example(*row), known.get(row[0]) or _features(db, row[0], extractor))
+                for row in sorted(rows)
             ]
 
     def features(self, id: str, extractor: str) -> bytes | None:
         with transaction(self.folder) as db:
-            return _features(db, id, encode(extractor))
+            return _features(db, id, extractor)
 
     def add(self, type: str, name: str, data: bytes, extractor: str, features: bytes) -> Change:
         type, id = type_name(type), hashlib.sha256(data).hexdigest()
@@ -105,7 +113,7 @@ class Store:
             db.execute(
                 "INSERT INTO examples VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
                 " SET type = excluded.type, extractor = excluded.extractor, features = excluded.features",
-                (id, type, encode(name), encode(extractor), features),
+                (id, type, encode(name), _seal(extractor, features), features),
             )
             ledger.answer(db, id, type)
             memory.learn(db, id, type)
@@ -117,18 +125,18 @@ class Store:
     def cache(self, id: str, extractor: str, features: bytes) -> None:
         with transaction(self.folder, write=True) as db:
             query = "UPDATE examples SET extractor = ?, features = ? WHERE id = ?"
-            db.execute(query, (encode(extractor), features, id))
+            db.execute(query, (_seal(extractor, features), features, id))
 
     def later_pages(self, extractor: str) -> dict[str, bytes]:
         """By id, the features of the pages that an example's own leave out."""
         with transaction(self.folder) as db:
-            query = "SELECT id, features FROM later_pages WHERE extractor = ?"
-            return dict(db.execute(query, (encode(extractor),)))
+            rows = db.execute("SELECT id, extractor, features FROM later_pages").fetchall()
+            return {id: data for id, seal, data in rows if _fits(seal, extractor, data)}
 
     def cache_later_pages(self, extractor: str, features: Mapping[str, bytes]) -> None:
         with transaction(self.folder, write=True) as db:
             query = "REPLACE INTO later_pages SELECT id, ?, ? FROM examples WHERE id = ?"
-            db.executemany(query, [(encode(extractor), data, id) for id, data in features.items()])
+            db.executemany(query, [(_seal(extractor, data), data, id) for id, data in features.items()])
 
     def forget(self, ids: Iterable[str], lasting: bool = True) -> int:
         """If `lasting`, a sorted folder that still holds the file does not teach it again."""
@@ -169,7 +177,9 @@ class Store:
     def _sweep(self, db: Connection) -> None:
         if _revision(db) and self._files.is_dir():
             kept = {id for (id,) in db.execute("SELECT id FROM examples")}
-            for name in set(os.listdir(self._files)) - kept:  # noqa: PTH208 - Paths take thrice as long.
+            if strays := set(os.listdir(self._files)) - kept:  # noqa: PTH208 - Paths take thrice as long.
+                check(db)  # Damage may have hidden their rows.
+            for name in strays:
                 if EXAMPLE_ID.fullmatch(name) or disk.DRAFT.fullmatch(name):
                     (self._files / name).unlink()
 
@@ -208,11 +218,19 @@ def _forget(db: Connection, id: str, lasting: bool) -> bool:
     return bool(row)
 
 
-def _features(db: Connection, id: str, extractor: bytes) -> bytes | None:
-    row = db.execute(
-        "SELECT features FROM examples WHERE id = ? AND extractor = ?", (id, extractor)
-    ).fetchone()
-    return row[0] if row else None
+def _features(db: Connection, id: str, extractor: str) -> bytes | None:
+    row = db.execute("SELECT extractor, features FROM examples WHERE id = ?", (id,)).fetchone()
+    return row[1] if row and _fits(row[0], extractor, row[1]) else None
+
+
+def _seal(extractor: str, features: bytes) -> bytes:
+    """SQLite does not notice damage inside a value. With a checksum, the example is read again."""
+    return encode(f"{extractor} {zlib.crc32(features):08x}")
+
+
+def _fits(seal: bytes, extractor: str, features: bytes) -> bool:
+    """Earlier releases wrote no checksum."""
+    return seal in (_seal(extractor, features), encode(extractor))
 
 
 def _known_type(db: Connection, text: str) -> str:

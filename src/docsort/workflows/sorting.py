@@ -85,6 +85,7 @@ def filing(
         raise UsageError(f"{into}: is a file. Name a folder to sort into.")
     history = History(into, sorter.folder, types := _types(sorter))
     with closing(history.record):
+        history.record.check()
         history.begin(files, dry_run)
         if not dry_run:
             note_output(sorter.folder, into)

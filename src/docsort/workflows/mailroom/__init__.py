@@ -3,6 +3,7 @@
 import os
 import time
 from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +13,7 @@ from docsort.names import folder_name
 from docsort.reading.files import plain_files
 from docsort.results import Batch, Cutting, Part, Result, Status
 from docsort.sorter.sorter import Sorter
+from docsort.store import Store
 from docsort.store.filings import Record
 from docsort.store.memory import last_output
 from docsort.workflows.mailroom.answers import Answers
@@ -44,9 +46,12 @@ class Mailroom:
         settle: float,
         cutting: Cutting | None = None,
     ) -> None:
+        Store(sorter.folder).check()
         sorter.studies.warm()
         self.sorter, self.chores, self.catalogue = sorter, Chores(), Catalogue(sorter)
         self.into = Path(os.path.abspath(into or _usual_output(sorter)))  # noqa: PTH100 - Links stay links.
+        with closing(Record(self.into)) as record:
+            record.check()
         self.cabinet = Cabinet(sorter, self.into, self.catalogue.types)
         self.strips = Strips(sorter, self.into, self.take)
         self.queue = Queue(self.cabinet, sorter.audit, self.strips.scan)
