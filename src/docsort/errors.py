@@ -47,3 +47,10 @@ class DocumentError(DocsortError):
 
 class BlankError(DocumentError):
     """Every page is blank."""
+
+
+def unwritable(place: object, error: OSError) -> UsageError:
+    return UsageError(
+        f"{place}: cannot be written ({error.strerror or error}). "
+        "Check its permissions and the free space, or choose another place."
+    )

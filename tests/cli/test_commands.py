@@ -13,6 +13,7 @@ import pytest
 from commands import COMMAND, records, run
 from PIL import Image
 
+from docsort.cli import INTERRUPTED
 from docsort.demo import TAUGHT, UNTAUGHT, draw_pdf
 from docsort.store.filings import RECORD
 
@@ -153,7 +154,7 @@ def test_an_interrupted_sort_is_finished_by_the_next(demo, tmp_path, stop, code)
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.send_signal(stop)
-        assert (process.wait(), process.stderr.read().strip()) == (code, b"")
+        assert (process.wait(), process.stderr.read().decode().strip()) == (code, INTERRUPTED * (code > 0))
     run(*command[len(COMMAND) :])
     assert sorted(path.name for path in (tmp_path / "out").glob("*/*")) == listing(demo[0] / "inbox")
     assert listing(pile) == []

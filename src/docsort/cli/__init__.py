@@ -1,68 +1,13 @@
-"""The `docsort` command. Commands import the library when they run, so that `--help` is instant."""
+"""The `docsort` command's process: its streams, Ctrl-C and its exit code."""
 
 import io
 import os
+import signal
 import sys
-from typing import Annotated
 
-import typer
-
-from docsort.cli import (
-    auditing,
-    classifying,
-    demo,
-    discovering,
-    evaluating,
-    listing,
-    rules,
-    serving,
-    splitting,
-    teaching,
-)
-from docsort.cli.output import say
 from docsort.errors import DocsortError
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,  # Its tracebacks can show the text of documents.
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    demo.demo,
-    teaching.learn,
-    classifying.classify,
-    classifying.sort,
-    splitting.split,
-    classifying.explain,
-    listing.types,
-    teaching.forget,
-    teaching.rename,
-    discovering.discover,
-    auditing.audit,
-    evaluating.evaluate,
-    serving.serve,
-):
-    app.command()(command)
-app.add_typer(rules.app, name="rules")
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"docsort {version('docsort')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _docsort(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """Sort scanned documents by type, from five examples of each. Try `docsort demo` first."""
+INTERRUPTED = "Interrupted. Nothing is lost. To go on, run the same command again."
 
 
 def main() -> None:
@@ -70,6 +15,28 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # As for a script's background job.
+        return _run()
+    signal.signal(signal.SIGINT, _interrupt)
+    try:
+        return _run()
+    finally:
+        # Whatever the error: a library that is interrupted while it loads raises one of its own.
+        if signal.signal(signal.SIGINT, signal.SIG_DFL) is signal.SIG_DFL:
+            print(INTERRUPTED, file=sys.stderr)
+            sys.exit(130)
+
+
+def _interrupt(*_: object) -> None:
+    """The first Ctrl-C tidies up. A second one kills, which every command survives too."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
+def _run() -> None:
+    from docsort.cli.app import app
+    from docsort.cli.output import say
+
     try:
         app(prog_name="docsort")
     except DocsortError as error:

@@ -9,7 +9,7 @@ import typer
 
 from docsort.cli import options, teaching
 from docsort.cli.output import say, show
-from docsort.errors import UsageError
+from docsort.errors import unwritable
 
 
 def demo(
@@ -25,7 +25,7 @@ def demo(
     try:
         truth = write_demo(folder)
     except OSError as error:
-        raise UsageError(f"{folder}: cannot be written ({error.strerror}). Name another folder.") from error
+        raise unwritable(folder, error) from error
     say("Learning five examples of each type.")
     teaching.learn([folder / "examples"], model=model, jobs=jobs)
     say(f"Sorting {inbox} into {into}.")

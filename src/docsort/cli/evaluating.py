@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -46,6 +47,8 @@ def evaluate(
 
     if report and not (report.suffix.lower() in (".html", ".htm") and report.parent.is_dir()):
         raise UsageError(f"{report}: cannot be the report. Name an .html file in a folder that exists.")
+    if report and not os.access(report if report.exists() else report.parent, os.W_OK):
+        raise UsageError(f"{report}: cannot be written. Check its permissions, or choose another place.")
     names = [name for each in methods or ["default"] for name in each.replace(",", " ").split()]
     with output.progress("Evaluating") as advance:
         done = compare(

@@ -1,7 +1,9 @@
 """Results on standard output, and progress and messages on standard error. Users' text stays text."""
 
 import csv
+import io
 import json
+import os
 import re
 import sys
 from collections import Counter
@@ -12,7 +14,8 @@ from pathlib import Path
 
 import typer
 
-from docsort.errors import UsageError
+from docsort import disk
+from docsort.errors import UsageError, unwritable
 from docsort.names import counted, folder_name
 from docsort.results import Measurement, Result, Status
 
@@ -55,10 +58,19 @@ def show_measurements(measurements: Iterable[Measurement]) -> None:
 
 
 def save(path: Path, content: bytes, what: str) -> None:
+    """A failure leaves an earlier file as it was."""
     try:
-        path.write_bytes(content)
+        target = Path(os.path.realpath(path))
+        if path.exists() and not (
+            path.is_file() and all(os.access(each, os.W_OK) for each in (target, target.parent))
+        ):
+            path.write_bytes(content)  # A pipe, or a file that is not ours to replace.
+        else:
+            mode = target.stat().st_mode if target.exists() else 0o666
+            with disk.draft(target.parent, io.BytesIO(content), mode) as draft:
+                draft.replace(target)
     except OSError as error:
-        raise UsageError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from error
+        raise unwritable(path, error) from error
     say(f"The {what} is in {path}.")
 
 

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from docsort import disk
 from docsort.demo.kinds import TAUGHT, UNTAUGHT, draw_pdf, draw_scan
 from docsort.demo.scanner import DPI
 from docsort.errors import UsageError
@@ -20,19 +21,21 @@ INBOX_PER_TYPE = 3
 def write_demo(folder: Path, seed: int = 0) -> dict[Path, str]:
     """Write `examples/TYPE/` and `inbox/` under `folder`, and return each inbox file's true type.
 
-    A folder that already holds this demo is left as it is.
+    A folder that already holds this demo is left as it is, and an unfinished one is finished.
     """
     examples, inbox = folder / "examples", folder / "inbox"
     key = folder / f".answers-{seed}.json"
-    if key.exists():
+    if disk.size(key):
         return {inbox / name: kind for name, kind in json.loads(key.read_bytes()).items()}
-    if folder.exists() and any(folder.iterdir()):
+    if not key.exists() and folder.exists() and any(folder.iterdir()):
         raise UsageError(f"{folder}: is not empty. Choose a new folder for the demo.")
+    folder.mkdir(parents=True, exist_ok=True)
+    key.touch()  # It stays empty until all is drawn.
     rng = Random(seed)
     # No seed is used twice, so that no two documents share their entries or their specks.
     seeds = count(rng.randrange(10**9))
     for kind in TAUGHT:
-        (examples / kind).mkdir(parents=True)
+        (examples / kind).mkdir(parents=True, exist_ok=True)
         for number in range(1, EXAMPLES_PER_TYPE + 1):
             _jpeg(examples / kind / f"example-{number}", kind, next(seeds))
 
@@ -40,7 +43,7 @@ def write_demo(folder: Path, seed: int = 0) -> dict[Path, str]:
     kinds = [kind for kind in (*TAUGHT, UNTAUGHT) for _ in range(INBOX_PER_TYPE)]
     documents = [(next(writers), kind, next(seeds)) for kind in kinds]
     rng.shuffle(documents)
-    inbox.mkdir()
+    inbox.mkdir(exist_ok=True)
     truth = {
         write(inbox / f"scan-{number:04}", kind, document_seed): kind
         for number, (write, kind, document_seed) in enumerate(documents, start=1)

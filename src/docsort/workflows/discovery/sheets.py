@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from docsort import disk
-from docsort.errors import DocumentError, UsageError
+from docsort.errors import DocumentError, unwritable
 from docsort.names import folder_name, numbered
 from docsort.reading import limits
 from docsort.reading.files import open_file
@@ -116,4 +116,4 @@ def _save(folder: Path, name: str, content: bytes) -> Path:
             free = (path for path in paths if is_sheet(path) or not (path.exists() or path.is_symlink()))
             return draft.replace(next(free))
     except OSError as error:
-        raise UsageError(f"{folder}: cannot be written ({error.strerror}). Choose another place.") from error
+        raise unwritable(folder, error) from error
