@@ -93,7 +93,8 @@ def run(command: list[str], folder: Path, model: Path) -> list[dict]:
     results = [json.loads(line) for line in done.stdout.splitlines()]
     if done.returncode not in (0, 1) or "Traceback" in done.stderr:
         sys.exit(done.stderr)
-    if missing := files - {each["path"] for each in results}:
+    separators = re.findall("(.+): 0 documents", done.stderr)
+    if missing := files - {each["path"] for each in results} - {*separators}:
         sys.exit(f"No result for {missing}.")
     return results
 
