@@ -3,6 +3,8 @@
 import io
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from serving import documents
 from stacks import blank, joined, lease, separator, statement, stored_pages
 
 import docsort
-from docsort.demo import Sheet, draw_scan, to_pdf
+from docsort.demo import Sheet, draw_pdf, draw_scan, to_pdf
 from docsort.results import Cutting
 from docsort.workflows.splitting import split_each
 
@@ -235,3 +237,14 @@ def test_separators_alone_need_no_model(tmp_path):
     done = run("split", "a.pdf", "--only-separators", cwd=tmp_path)
     assert [line.split(":")[0] for line in done.stdout.splitlines()] == ["a.pdf, pages 1-2", "a.pdf, page 4"]
     assert "Separator sheets: page 3." in done.stderr
+
+
+def test_a_full_disk_is_not_blamed_on_a_small_batch(tmp_path):
+    (batch := tmp_path / "batch.pdf").write_bytes(draw_pdf("form-en", 900))
+    script = (
+        "import pathlib, sys; from docsort.reading.excerpts import open_pages, write_pages\n"
+        "with open_pages(pathlib.Path(sys.argv[1])) as pages:\n"
+        "    write_pages([(pages, 1)], pathlib.Path('/dev/full'))"
+    )
+    done = subprocess.run([sys.executable, "-c", script, batch], capture_output=True, text=True)
+    assert (done.returncode, "No space left" in done.stderr) == (1, True)

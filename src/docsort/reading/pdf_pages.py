@@ -1,5 +1,6 @@
 """Copying a PDF's pages, and cutting the links by which the other pages would come along."""
 
+import io
 import re
 import warnings
 from collections import Counter, deque
@@ -83,13 +84,14 @@ def _write(pages: list[tuple[Pdf, int]], file: BinaryIO) -> None:
         if (fields := _trim_fields(part)) and any(forms.values()):
             _add_form(part, fields, [form for each in forms.values() for form in each])
         part.save(
-            file,
+            content := io.BytesIO(),  # qpdf aborts the process if its last flush fails, as on a full disk.
             min_version=max(source.pdf_version for source, _ in pages),
             compress_streams=False,
             stream_decode_level=pikepdf.StreamDecodeLevel.none,
             fix_metadata_version=False,
             deterministic_id=True,
         )
+    file.write(content.getbuffer())
 
 
 def _detach(page: Any, trimmed: _Trimmed) -> None:
