@@ -1,7 +1,9 @@
 """Batches through HTTP and the hot folder, and doubtful cuts on the page."""
 
 import os
+import sys
 import time
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -14,6 +16,7 @@ from stacks import blank, joined, separator, stored_pages
 import docsort
 from docsort.demo import draw_scan
 from docsort.errors import FolderError
+from docsort.store.cuts import Cuts
 from docsort.workflows.mailroom import Mailroom
 
 KINDS = ("form-en", "form-de", "form-fr", "form-en")
@@ -129,6 +132,28 @@ def test_cuts_that_cannot_all_be_filed_leave_the_strip_as_it_was(model, doubted)
         with pytest.raises(FolderError):
             strips.settle(*strips.waiting, [3])
     assert documents(into) == before
+
+
+@pytest.mark.parametrize("saves", [1, 2])
+def test_a_kill_while_cuts_are_settled_leaves_each_page_once(model, doubted, monkeypatch, saves):
+    batch, into = doubted
+    save, count = Cuts.save, iter(range(9))
+
+    def killed(cuts, cut):
+        if next(count) == saves:
+            raise SystemExit
+        save(cuts, cut)
+
+    with docsort.Sorter(model) as sorter:
+        strips = Mailroom(sorter, into, None, 1).strips
+        with monkeypatch.context() as patch, suppress(SystemExit):
+            patch.setattr(Cuts, "save", killed)
+            patch.setattr("docsort.workflows.mailroom.strips._clear", lambda *_: sys.exit())
+            strips.settle(*strips.waiting, [3])
+        assert len(documents(into)) == 6
+        Mailroom(sorter, into, None, 1)
+    pages = [page for name in documents(into) for page in stored_pages(into / name)]
+    assert sorted(pages) == sorted(stored_pages(batch))
 
 
 def test_sorting_the_tray_again_leaves_doubtful_parts_there(model, doubted):

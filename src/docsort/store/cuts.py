@@ -5,7 +5,7 @@ So a second run files no page again, whatever the model has learned since, and a
 
 import json
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +34,14 @@ class Cut:
     source: str  # The batch's name.
     pieces: list[Piece]
     dropped: list[Dropped]
+    spare: list[Piece] = field(default_factory=list)  # While it is cut anew: second copies of its pages.
 
 
 class Cuts(Record):
     def save(self, cut: Cut) -> None:
         for statement in _TABLE:
             self._ask(statement)
-        doubted = int(time.time()) if any(piece.doubts for piece in cut.pieces) else None
+        doubted = int(time.time()) if cut.spare or any(piece.doubts for piece in cut.pieces) else None
         self._ask("REPLACE INTO batches VALUES (?, ?, ?)", cut.key, doubted, json.dumps(asdict(cut)))
 
     def find(self, key: str) -> Cut | None:
@@ -76,4 +77,4 @@ class Cuts(Record):
 
 def _cut(row: dict[str, Any]) -> Cut:
     pieces, dropped = [Piece(**each) for each in row["pieces"]], [Dropped(**each) for each in row["dropped"]]
-    return Cut(row["key"], row["source"], pieces, dropped)
+    return Cut(row["key"], row["source"], pieces, dropped, [Piece(**each) for each in row.get("spare", ())])

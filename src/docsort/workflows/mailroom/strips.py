@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -41,6 +41,10 @@ class Strips:
     def __init__(self, sorter: Sorter, into: Path, take: Callable[[Path, Result, float], Path]) -> None:
         self._sorter, self._into, self._take = sorter, into, take
         self.waiting: dict[str, Strip] = {}
+        with closing(Cuts(into)) as cuts:
+            for cut in cuts.doubted():
+                if cut.spare:  # A kill has left them.
+                    _clear(cuts, cut)
 
     def scan(self) -> set[Path]:
         """Returns the files that wait."""
@@ -79,15 +83,15 @@ class Strips:
         results = dict(zip(groups, self._sorter.classify_many([*files.values()]), strict=True))
         others = [piece for piece in strip.cut.pieces if tuple(piece.pages) not in old]
         settled, filed = sorted([*others, *pieces.values()], key=lambda piece: piece.pages), {}
-        with ExitStack() as undo:  # Or after a failure, pages would be both filed and on the strip.
+        spent = [piece for piece, _ in strip.files if tuple(piece.pages) not in files]
+        bench.cuts.save(cut := replace(strip.cut, spare=[pieces[pages] for pages in drafts]))
+        try:
             for pages, draft in drafts.items():
                 filed[pages] = self._take(draft, results[pages], asked)
-                undo.callback(_remove, bench.cuts, pieces[pages], filed[pages])
-            bench.cuts.save(replace(strip.cut, pieces=settled))
-            undo.pop_all()
-        for piece, path in strip.files:
-            if tuple(piece.pages) not in files:
-                _remove(bench.cuts, piece, path)
+            bench.cuts.save(done := replace(cut, pieces=settled, spare=spent))
+            cut = done
+        finally:
+            _clear(bench.cuts, cut)
         filed |= {pages: self._take(old[pages], results[pages], asked) for pages in groups if pages in old}
         return [
             replace(Span(list(pages)).part(result, strip.cut.source), destination=str(filed[pages]))
@@ -95,9 +99,16 @@ class Strips:
         ]
 
 
-def _remove(cuts: Cuts, piece: Piece, path: Path) -> None:
-    path.unlink(missing_ok=True)
-    cuts.strike(piece.id, path.parent.name, path.name)
+def _clear(cuts: Cuts, cut: Cut) -> None:
+    """Remove each spare file that nobody has edited, if all its pages are in other files."""
+    safe = {page for piece in cut.pieces if cuts.place(piece) for page in piece.pages}
+    spare = [(piece, path) for piece in cut.spare if safe >= {*piece.pages} and (path := cuts.place(piece))]
+    removed = [(piece, path) for piece, path in spare if digest_of(path) == piece.id]
+    for _, path in removed:  # First, since that needs no free space.
+        path.unlink()
+    for piece, path in removed:
+        cuts.strike(piece.id, path.parent.name, path.name)
+    cuts.save(replace(cut, spare=[]))
 
 
 def _strips(cuts: Cuts, cut: Cut) -> Iterator[Strip]:
