@@ -43,6 +43,10 @@ CONTENTS = {
         for form in ("CMYK JPEG", "16-bit PNG", "1-bit", "CMYK TIFF", "WebP", "HEIC", "BMP", "GIF", "PDF")
     },
     "cut text PDF": (lambda: cut(draw_pdf("hotel-bill", 1), 0.9), "cut off"),
+    "text PDF with garbled content": (
+        lambda: draw_pdf("hotel-bill", 1).replace(b"stream\r\nx", b"stream\r\ny"),
+        "damaged",
+    ),
     "TIFF cut in page 2": (lambda: cut(two_page_tiff("group4"), 0.8), "cut off"),
     "raw TIFF cut in page 2": (lambda: cut(two_page_tiff("raw"), 0.8), "cut off"),
     "locked": (

@@ -3,7 +3,8 @@
 import math
 import os
 from dataclasses import replace
-from typing import BinaryIO
+from functools import cached_property
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -11,11 +12,16 @@ import pypdfium2.raw as raw
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
+from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 from docsort.reading.raster import Region
 
+if TYPE_CHECKING:
+    from pikepdf import Pdf
+
 # Pages are rendered to a count of pixels, never to a dpi: a page box may state any size.
 DRAWN_PIXELS = 3_800_000  # A4 at 200 dpi.
+BARE = 0.004  # The share of ink under which a page may be taken for blank.
 HUGE_POINTS = 1700  # A page with a side longer than A2's is cropped to what is on it.
 
 
@@ -34,15 +40,38 @@ class PdfDecoder:
             self.close()
             raise DocumentError(limits.CUT_OFF)
         self._pdf.init_forms()
+        self._file = file
 
     def __len__(self) -> int:
         return len(self._pdf)
 
     def decode(self, index: int) -> Decoded:
         try:
-            return _render(self._pdf[index])
+            decoded = _render(page := self._pdf[index])
+            drawn = not any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
         except pdfium.PdfiumError as error:
             raise DocumentError(limits.CUT_OFF) from error
+        if drawn and (decoded.pixels[::3, ::3] < 200).mean() < BARE:
+            self._check_content(index)
+        return decoded
+
+    def _check_content(self, index: int) -> None:
+        """PDFium stops drawing at damage in silence, and the page would pass for blank."""
+        import pikepdf
+
+        with damage_named():
+            page = self._strict.pages[index]
+            self._strict.get_warnings()  # Those so far are not about this page's content.
+            pikepdf.parse_content_stream(page)
+        if self._strict.get_warnings():
+            raise DocumentError(limits.CUT_OFF)
+
+    @cached_property
+    def _strict(self) -> "Pdf":
+        import pikepdf
+
+        self._file.seek(0)
+        return pikepdf.open(self._file)
 
     def close(self) -> None:
         self._pdf.close()
