@@ -1,6 +1,6 @@
-"""The recogniser's output layer, of which most lines need a tenth."""
+"""The recogniser's output layer, of which most lines need a thirtieth."""
 
-import unicodedata
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,31 +10,31 @@ from docsort.ocr.runtime import Floats
 
 Guesses = tuple[NDArray[np.intp], Floats]  # For each step along a line: the likeliest class, and its chance.
 
-# In standard deviations of the wide characters' scores. No drawn line with a Chinese or Japanese character
-# led by over 5.4 at every step, and 95% of scanned Latin lines led by over 7.
-CLEAR_LEAD = 6.5
+# In standard deviations of the rare characters' scores. In 300 drawn lines with Chinese or Japanese in them,
+# some step always led by less. In 93% of scanned Latin lines, none did.
+CLEAR_LEAD = 7.0
+_COMMON = re.compile(r"[\x00-\u052f\u2010-\u2027\u20a0-\u20bf]?")  # Alphabets, punctuation and money.
 
 
 class OutputLayer:
-    """Nine in ten of the classes are wide: Chinese, Japanese or pictures. They are scored only in doubt."""
+    """The common characters come first. The other 18,000 are scored only in doubt."""
 
     def __init__(self, weights: Floats, alphabet: Sequence[str]) -> None:
         """A row for each class, with the bias last."""
-        wide = np.array([unicodedata.east_asian_width(each[:1] or " ") == "W" for each in alphabet])
-        self._weights, self._narrow, others = weights, np.flatnonzero(~wide), weights[wide]
-        self._narrow_weights, self._mean = weights[self._narrow], others.mean(axis=0)
-        self._covariance = others.T @ others / len(others) - np.outer(self._mean, self._mean)
+        common = np.array([bool(_COMMON.fullmatch(each)) for each in alphabet])
+        self._weights, self._common, rare = weights, np.flatnonzero(common), weights[~common]
+        self._common_weights, self._mean = weights[common].T.copy(), rare.mean(axis=0)
+        self._covariance = rare.T @ rare / len(rare) - np.outer(self._mean, self._mean)
 
     def __call__(self, features: Floats) -> Guesses:
         steps = np.column_stack([features, np.ones(len(features), np.float32)])
-        logits = steps @ self._narrow_weights.T
+        logits = steps @ self._common_weights
         spread = np.sqrt(np.einsum("ij,ij->i", steps @ self._covariance, steps))
-        if np.all(logits.max(axis=1) - steps @ self._mean > CLEAR_LEAD * spread):
-            classes, chances = _likeliest(logits)
-            return self._narrow[classes], chances
-        return _likeliest(steps @ self._weights.T)
+        if np.any(logits.max(axis=1) - steps @ self._mean < CLEAR_LEAD * spread):
+            return _likeliest(steps @ self._weights.T)
+        classes, chances = _likeliest(logits)
+        return self._common[classes], chances
 
 
 def _likeliest(logits: Floats) -> Guesses:
-    logits -= logits.max(axis=1, keepdims=True)
-    return logits.argmax(axis=1), 1 / np.exp(logits).sum(axis=1)
+    return logits.argmax(axis=1), 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)

@@ -48,7 +48,8 @@ def _boxes(logits: Floats) -> Floats:
     x, y = mean(xs), mean(ys)
     right, down = xs - x[own], ys - y[own]
     angle = np.arctan2(2 * mean(right * down), mean(right**2 - down**2)) / 2
-    along, (start, end) = right * np.cos(angle)[own] + down * np.sin(angle)[own], np.zeros((2, count - 1))
+    along = right * np.cos(angle)[own] + down * np.sin(angle)[own]
+    start, end = np.zeros(count - 1), np.zeros(count - 1)
     np.minimum.at(start, own, along)
     np.maximum.at(end, own, along)
     length = end - start + 1
