@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import io
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -18,9 +19,9 @@ from docsort.features.keypoints import keypoints
 from docsort.features.look import look, packed, unpacked
 from docsort.features.shape import shape
 from docsort.ocr.runtime import Floats
+from docsort.reading.layout import LEADING, WORD_LENGTH, Layout
 
 if TYPE_CHECKING:
-    from docsort.reading.layout import Layout
     from docsort.reading.page import Page
 
 # Raise this with any change to reading, OCR or features: examples are then read again from their files.
@@ -44,8 +45,14 @@ class PageFeatures:
     descriptors: Descriptors = field(default_factory=dict)
 
     def affordable(self, budget: float) -> int:
-        """How many lines a budget pays for. One that it half covers counts."""
-        return int(np.count_nonzero(np.cumsum(self.costs) - np.divide(self.costs, 2) <= budget))
+        """How many lines a budget pays for. One that it half covers counts.
+
+        Only an endless budget pays for the scraps at the end: each costs OCR nearly as much as a word.
+        """
+        count = int(np.count_nonzero(np.cumsum(self.costs) - np.divide(self.costs, 2) <= budget))
+        while budget < math.inf and count > LEADING and self.costs[count - 1] < WORD_LENGTH + 1:
+            count -= 1
+        return count
 
     def lines(self, budget: float) -> list[str]:
         return self.read(self.affordable(budget))

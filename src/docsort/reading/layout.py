@@ -23,7 +23,9 @@ MIN_FILL = 0.5  # So is one whose text fills less of the frame than this.
 # In line heights.
 # A line longer than a heading costs more than it tells; one shorter than a word tells little.
 PROSE_LENGTH = 22
-WORD_LENGTH = 2.2
+WORD_LENGTH = 2.4
+LEADING = 8  # Lines. After these, what is shorter than a word comes last, unless it is so large:
+LARGE = 1.5  # times the usual line.
 
 Angles = TypeVar("Angles", float, Points)
 
@@ -92,7 +94,11 @@ def _by_worth(lines: list[Region], angle: float) -> list[Region]:
         return (place + 3) * prose * (3 if line.length < WORD_LENGTH else 1) / heading
 
     placed = enumerate(sorted(lines, key=lambda line: right * line.x + down * line.y))
-    return [line for _, line in sorted(placed, key=lambda pair: rank(*pair))]
+    ranked = [line for _, line in sorted(placed, key=lambda pair: rank(*pair))]
+    rest = sorted(
+        ranked[LEADING:], key=lambda line: line.length < WORD_LENGTH and line.height < LARGE * usual
+    )
+    return ranked[:LEADING] + rest
 
 
 def _aligned(line: Region, direction: float, turn: float) -> Region | None:
