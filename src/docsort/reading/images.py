@@ -48,9 +48,7 @@ class ImageDecoder:
             if len(self._frames) > LONG_TIFF and isinstance(image, TiffImageFile):
                 image = Image.open(lone_frame(self._file, image.tag_v2.offset or 0), formats=["TIFF"])
             stored = image.width * image.height
-            image.draft("L", (image.width // _factor(image), image.height // _factor(image)))
-            image.load()
-            grey = _square(_reduced_grey(image), image.info.get("dpi"))
+            grey = _square(reduced_grey(image), image.info.get("dpi"))
             if image.format != "TIFF" and (turn := _orientation(image)) != 1:  # Pillow turns a TIFF itself.
                 grey.getexif()[Tag.Orientation] = turn
                 ImageOps.exif_transpose(grey, in_place=True)
@@ -87,7 +85,10 @@ def _factor(image: Image.Image) -> int:
     return max(1, int(math.sqrt(image.width * image.height / ENOUGH_PIXELS)))
 
 
-def _reduced_grey(image: Image.Image) -> Image.Image:
+def reduced_grey(image: Image.Image) -> Image.Image:
+    """Decode an image that was just opened."""
+    image.draft("L", (image.width // _factor(image), image.height // _factor(image)))
+    image.load()
     factor = _factor(image)
     deep = image.mode[0] in "IF"
     # Scanners put 10 to 16 bits into 16, so white is the brightest value and not the largest possible.

@@ -14,6 +14,7 @@ from docsort.errors import DocumentError
 from docsort.reading import limits
 from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
+from docsort.reading.pdf_scans import lone_scan, pixels_of
 from docsort.reading.raster import Region
 
 if TYPE_CHECKING:
@@ -47,13 +48,23 @@ class PdfDecoder:
 
     def decode(self, index: int) -> Decoded:
         try:
-            decoded = _render(page := self._pdf[index])
+            if scan := lone_scan(page := self._pdf[index]):
+                return self._scanned(scan, page, index)
+            decoded = _render(page)
             drawn = not any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
         except pdfium.PdfiumError as error:
             raise DocumentError(limits.CUT_OFF) from error
         if drawn and (decoded.pixels[::3, ::3] < 200).mean() < BARE:
             self._check_content(index)
         return decoded
+
+    def _scanned(self, scan: pdfium.PdfImage, page: pdfium.PdfPage, index: int) -> Decoded:
+        limits.check_pixels(*scan.get_px_size())
+        pixels, (width, height) = pixels_of(scan, page, lambda: self._strict.pages[index]), page.get_size()
+        dpi, scanned_dpi = (
+            72 * math.sqrt(math.prod(size) / (width * height)) for size in (pixels.shape, scan.get_px_size())
+        )
+        return Decoded(pixels, scale=Scale(dpi, (width / 72 * 25.4, height / 72 * 25.4), scanned_dpi))
 
     def _check_content(self, index: int) -> None:
         """PDFium stops drawing at damage in silence, and the page would pass for blank."""

@@ -40,7 +40,7 @@ class View(Reading):
     grams: Terms
     stress: NDArray[np.float64]  # For each gram.
     words: Terms
-    unread: float  # The logarithm of the first page's length over the length read.
+    unread: float  # The logarithm of the first page's length, without its scraps, over the length read.
 
 
 def budgeted(pages: Iterable[PageFeatures], stage: int = JOINED) -> Iterator[tuple[PageFeatures, float]]:
@@ -55,7 +55,7 @@ def reading(pages: Sequence[PageFeatures], stage: int) -> Reading:
 
 
 def view(pages: Sequence[PageFeatures], stage: int) -> View:
-    read, costs = reading(pages, stage), pages[0].costs
+    read, costs = reading(pages, stage), pages[0].costs[: pages[0].affordable(sum(pages[0].costs))]
     unread = float(np.log((sum(costs) + 5) / (sum(costs[: len(read.lines[0][1])]) + 5)))
     grams = _union(map(text.grams, read.texts))
     top = _union(map(text.grams, read.texts[: pages[0].affordable(BUDGETS[1])]))

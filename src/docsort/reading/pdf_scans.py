@@ -1,0 +1,64 @@
+"""PDF pages that show one scanned image and nothing else. Scaling it, as rendering would, is the slow part."""
+
+import io
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from PIL import Image
+
+from docsort.ocr.runtime import Pixels
+from docsort.reading.decoding import ENOUGH_PIXELS
+from docsort.reading.images import reduced_grey
+
+if TYPE_CHECKING:
+    from pikepdf import Page
+
+SLACK = 0.01  # The share by which the image's edges and proportions may differ from the page's.
+_PLAIN_COLOURS = {raw.FPDF_COLORSPACE_DEVICEGRAY, raw.FPDF_COLORSPACE_DEVICERGB, raw.FPDF_COLORSPACE_ICCBASED}
+_RECOLOURING = {"/Decode", "/DecodeParms", "/Mask", "/SMask", "/OC"}  # PDFium does not tell of these.
+
+
+def lone_scan(page: pdfium.PdfPage) -> pdfium.PdfImage | None:
+    """The image, if it fills the page, upright and unstretched, with at most an OCR's invisible text."""
+    shown = (each for each in page.get_objects(max_depth=1) if not _is_invisible(each))
+    image = next(shown, None)
+    if not isinstance(image, pdfium.PdfImage) or next(shown, None) or raw.FPDFPage_GetAnnotCount(page):
+        return None
+    (width, height), (a, b, c, d, *_) = image.get_px_size(), image.get_matrix().get()
+    upright = a > 0 and d > 0 and b == c == 0 and math.isclose(a * height, d * width, rel_tol=SLACK)
+    fills = np.all(np.abs(np.subtract(image.get_bounds(), page.get_bbox())) <= SLACK * np.array([a, d, a, d]))
+    return image if upright and fills else None
+
+
+def pixels_of(image: pdfium.PdfImage, page: pdfium.PdfPage, described: Callable[[], "Page"]) -> Pixels:
+    """Much as the image would give as a file of its own."""
+    if (grey := _from_jpeg(image, described)) is not None:
+        return np.ascontiguousarray(np.rot90(grey, -page.get_rotation() // 90))
+    stored = math.prod(image.get_px_size())
+    factor = max(1, int(math.sqrt(stored / ENOUGH_PIXELS)))
+    zoom = math.sqrt(stored / math.prod(page.get_size())) / factor
+    bitmap = page.render(zoom, grayscale=True, no_smoothimage=factor == 1)
+    return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
+
+
+def _is_invisible(item: pdfium.PdfObject) -> bool:
+    return bool(raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+
+
+def _from_jpeg(image: pdfium.PdfImage, described: Callable[[], "Page"]) -> Pixels | None:
+    """Pillow decodes the brightness alone, and at a reduced size."""
+    clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(image)) > 0
+    if image.get_filters() != ["DCTDecode"] or clipped or raw.FPDFPageObj_HasTransparency(image):
+        return None
+    with suppress(Exception):  # PDFium is more forgiving than the other two libraries.
+        plain = [_RECOLOURING.isdisjoint(each.keys()) for each in described().get_images().values()]
+        if plain and all(plain) and image.get_metadata().colorspace in _PLAIN_COLOURS:
+            with Image.open(io.BytesIO(image.get_data()), formats=["JPEG"]) as jpeg:
+                if jpeg.mode != "CMYK" and jpeg.size == image.get_px_size():
+                    return np.asarray(reduced_grey(jpeg))
+    return None
