@@ -89,7 +89,7 @@ def command(*arguments: object) -> tuple[float, float, float]:
 
 
 def inputs(scratch: Path, model: Path) -> Iterator[str]:
-    yield "| Input | One file, cold, s | Tesseract | `classify` | `sort` | Python | HTTP | Hot folder | Worker, MB |"
+    yield "| Input | Cold, s | Tesseract | `classify` | `sort` | Python | HTTP | Hot folder | Worker, MB |"
     yield "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
     for number, kind in enumerate(INPUTS):
         (own := scratch / str(number)).mkdir()
@@ -106,7 +106,8 @@ def inputs(scratch: Path, model: Path) -> Iterator[str]:
         with serving("--model", model, "--watch", own / "inbox", "--into", own / "sorted") as (http, _):
             by_http(http, files[:DRAWN])
             rates += by_http(http, files), by_hot_folder(own / "inbox", files)
-        yield f"| {kind} | {cold:.1f} | {peer} | {' | '.join(f'{rate:.1f}' for rate in rates)} | {worker:.0f} |"
+        cells = " | ".join(f"{rate:.1f}" for rate in rates)
+        yield f"| {kind} | {cold:.1f} | {peer} | {cells} | {worker:.0f} |"
         shutil.rmtree(own)
 
 

@@ -59,7 +59,8 @@ def test_not_from_python(watched, tmp_path):
         subprocess.run([*COMMAND, *command.split()], check=True, **watched)
     lines = log.read_text().splitlines()
     assert (set(lines), len(lines) >= 2 * len(COMMANDS)) == ({"process"}, True)
-    assert list((tmp_path / "home").iterdir()) == []
+    left = {path.relative_to(tmp_path) for path in (tmp_path / "home").rglob("*") if path.is_file()}
+    assert [path.match("home/.cache/docsort/PP-OCR*.zip") for path in left] == [True, True]
     subprocess.run([sys.executable, "-c", "import socket; socket.socket()"], **watched)
     assert "attempt socket." in log.read_text()
 

@@ -4,6 +4,8 @@ import random
 
 import docsort
 from docsort.demo import Sheet, scan, to_pdf
+from docsort.methods.default.titles import lacks_title
+from docsort.methods.default.views import Reading
 
 FIRST_SENTENCE = {
     "INVOICE": "We charge for the following goods and services.",
@@ -35,3 +37,12 @@ def test_only_the_taught_titles_are_filed(model):
             sorter.learn(title, [letter(title, seed) for seed in range(5)])
             expected = [each if each in sorter.types() else None for each in titles]
             assert [result.type for result in sorter.classify_many(letters)] == expected
+
+
+def test_a_title_may_be_wrapped_otherwise_but_not_merely_mentioned():
+    heading = ["Application under the Housing Act of", "1985, as amended"]
+    examples = [Reading(((1, heading),), heading)] * 5
+    assert not lacks_title(Reading(((1, [" ".join(heading)]),), []), examples)
+    assert lacks_title(
+        Reading(((1, [heading[0], "Appeal against a decision of 1985, as amended last May"]),), []), examples
+    )

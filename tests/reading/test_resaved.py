@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import resaving
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 import docsort
 from docsort import Status
@@ -47,6 +47,16 @@ def test_blank_pages_are_blank(sorter):
     blanks += [resaving.blank(seed=seed) for seed in range(4)]
     blanks.append(Image.fromarray(np.random.default_rng(0).random((2339, 1654)) > 0.005))
     assert {(result.status, result.best) for result in sorter.classify_many(blanks)} == {(Status.BLANK, None)}
+
+
+def test_white_or_very_faint_print_is_read(sorter):
+    note = Sheet()
+    note.text(60, 400, "Closed for stocktaking", 48)
+    white = ImageOps.invert(scan(to_pdf([note]), 0)[0].convert("L"))
+    assert [line.text for line in sorter.explain(white).lines] == ["Closed for stocktaking"]
+    faint = draw_scan("form-en", 1)[0].convert("L").point(lambda value: 235 + value // 20)
+    assert sorter.classify(faint).best == "form-en"
+    assert sorter.classify(ImageOps.mirror(faint)).status is Status.BLANK  # As it shows through on the back.
 
 
 def test_a_few_words_or_a_drawing_are_not_blank(sorter):

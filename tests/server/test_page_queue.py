@@ -12,6 +12,10 @@ from docsort.demo import Sheet, draw_pdf, draw_scan, to_pdf
 
 MARKUP = "<img src=x onerror=alert(1)>"
 STRANGERS = ("water-bill", "parking-ticket", "receipt-grocer", "hotel-bill", "receipt-hardware")
+ANSWERING = ("Enter", "Delete", "ArrowRight", *"123456789")
+NOTE_BUSY = """addEventListener("keydown", () => {
+    window.wasBusy = document.getElementById("desk").getAttribute("aria-busy") === "true";
+}, { capture: true })"""
 
 
 def strangers(names):
@@ -60,14 +64,22 @@ def waiting(into):
 
 
 def press(page, name, *keys):
-    on_screen(page, name)
-    for key in keys:
+    """The page ignores an answer just after it has changed unasked. A person would press again."""
+    first, *others = keys
+    page.evaluate(NOTE_BUSY)
+    while True:
+        on_screen(page, name)
+        page.keyboard.press(first)
+        if first not in ANSWERING or not page.evaluate("wasBusy"):
+            break
+    for key in others:
         page.keyboard.press(key)
 
 
 def name_it(page, name, text):
     on_screen(page, name)
-    page.keyboard.type(text + "\n")
+    page.keyboard.type(text)
+    press(page, name, "Enter")
 
 
 def test_keys_answer_and_undo(browser, serve, into):
@@ -149,7 +161,7 @@ def test_two_reviewers_get_different_documents(browser, serve, into):
             one.keyboard.type("mine")
             first = server.get("/api/reviews")[0]
             server.post("/api/answers", reviews=[first["id"]], type="theirs")
-            one.keyboard.press("Enter")
+            press(one, "a.pdf", "Enter")
             expect(one.get_by_text("Somebody else dealt with a.pdf first.")).to_be_visible()
             on_screen(one, "b.pdf")
             one.get_by_role("link", name="Overview").click()

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from docsort.ocr import bundled
-from docsort.ocr.graphs import CELL
+from docsort.ocr.graphs import by_pixel
 from docsort.ocr.runtime import Floats, Network, Pixels
 
 # PaddleOCR's own values: the pixel and box thresholds, and how far a box grows from its shrunken core.
@@ -27,7 +27,7 @@ class Detector:
     def __call__(self, view: Pixels) -> tuple[Floats, Floats]:
         """Boxes as rows of centre x, centre y, length, thickness and angle in radians; and feature maps."""
         cells, maps = self._bundled(view)
-        logits = cells.reshape(*cells.shape[:2], CELL, CELL).swapaxes(1, 2).reshape(view.shape)
+        logits = by_pixel(cells)
         if self._own:
             logits = 2 * np.arctanh((2 * self._own(view)[0][0] - 1).clip(-0.999, 0.999))
         return _boxes(logits), maps.copy().transpose(2, 0, 1)

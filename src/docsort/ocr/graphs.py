@@ -48,6 +48,11 @@ def detector(model: Any) -> Any:
     return Model(outputs, [_grey_input(model, -1)])
 
 
+def by_pixel(cells: Any) -> Any:
+    rows, columns, _ = cells.shape
+    return cells.reshape(rows, columns, CELL, CELL).swapaxes(1, 2).reshape(rows * CELL, columns * CELL)
+
+
 def nodes(model: Any, kind: str) -> list[Any]:
     return [node for node in model.get_ordered_ops() if node.get_type_name() == kind]
 

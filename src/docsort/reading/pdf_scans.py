@@ -1,4 +1,4 @@
-"""PDF pages that show one scanned image and nothing else. Scaling it, as rendering would, is the slow part."""
+"""PDF pages that show one scanned image and nothing else. Rendering would scale it, which is slow."""
 
 import io
 import math

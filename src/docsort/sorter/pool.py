@@ -18,6 +18,7 @@ from queue import PriorityQueue, SimpleQueue
 from typing import Any, Protocol, TypeVar
 
 from docsort.errors import ClusterError, DocsortError, DocumentError, UsageError
+from docsort.sorter.cpus import usable_cpus
 from docsort.sorter.worker import CLOSED, SETUP_SECONDS, Worker, request, unexpected
 
 State = TypeVar("State")
@@ -91,7 +92,7 @@ class Pool:
     def __init__(self, jobs: int | None = None, cluster: str | None = None) -> None:
         if jobs is not None and jobs < 1:
             raise UsageError(f"Cannot work with {jobs} jobs. Ask for 1 or more.")
-        self.jobs, self.cluster = jobs or _usable_cpus(), cluster
+        self.jobs, self.cluster = jobs or usable_cpus(), cluster
         self._executors: dict[int, Executor] = {}  # By process, since a forked copy has none of the threads.
         weakref.finalize(self, _close, self._executors)
 
@@ -257,11 +258,3 @@ def _cwd() -> str:
     with suppress(OSError):  # It may have been deleted.
         return str(Path.cwd())
     return ""
-
-
-def _usable_cpus() -> int:
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # A container sees all of its host's CPUs, whatever its quota.
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cpus = min(cpus, math.ceil(quota / period))
-    return cpus

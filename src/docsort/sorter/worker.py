@@ -24,7 +24,7 @@ _READY = b"docsort worker ready\n"
 _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
-    # Left to itself, glibc keeps 100 MB of the buffers that the networks have outgrown.
+    # So that glibc reuses one page's buffers for the next, but keeps none that the networks have outgrown.
     "MALLOC_MMAP_THRESHOLD_": "32000000",
     "MALLOC_TRIM_THRESHOLD_": "64000000",
 }

@@ -11,6 +11,7 @@ from docsort.methods.default.letterheads import MOST_LACKING
 from docsort.methods.default.policy import is_contested
 from docsort.methods.default.views import view
 from docsort.methods.protocol import NEAREST
+from docsort.names import counted
 from docsort.results import Candidate, Evidence, Explanation, Line, Neighbour, Result, Status
 
 CLOSE_RIVAL = 0.05  # Of the best type's plausibility.
@@ -20,9 +21,9 @@ def reason(status: Status, judgement: Judgement, candidates: Sequence[Candidate]
     best, fit = candidates[0], judgement.match.fit
     page = judgement.match.view.lines[0][0]
     if status is Status.ACCEPTED:
-        count = len(judgement.match.view.texts)
+        lines = counted(len(judgement.match.view.texts), "line")
         where = f" of page {page}" if page > 1 else ""
-        return f"Its look and {count} line{'s' * (count != 1)}{where} match {best.type}."
+        return f"Its look and {lines}{where} match {best.type}."
     if status is Status.UNKNOWN:
         return reasons.new(best.type)
     if mixed:

@@ -52,17 +52,23 @@ class Output:
         }
 
     def with_earlier_names(self, groups: Sequence[Group]) -> tuple[Group, ...]:
-        """A group that most of a folder belongs to takes its name, so that a later run adds to the folder."""
-        offered = {name: folder for name, folder in self._types.items() if folded(name) not in self._known}
-        shared = [(number, group) for number, group in enumerate(groups) if offered and not group.loner]
+        """A group that most of a folder belongs to takes its name, so that a later run adds to the folder.
+
+        A type that the model knows gets nothing added, so all of the group must be there already.
+        """
+        shared = [(number, group) for number, group in enumerate(groups) if self._types and not group.loner]
         owners = {work.identity(path): number for number, group in shared for path in group.paths}
-        sizes = {disk.size(path) for _, group in shared for path in group.paths}
+        sizes, counts = (
+            {disk.size(path) for _, group in shared for path in group.paths},
+            Counter(owners.values()),
+        )
         names: dict[int, str] = {}
-        for name, folder in offered.items():
+        for name, folder in self._types.items():
             files = list(find_files([folder]))
-            votes = Counter(owners.get(work.identity(file)) for file in files if disk.size(file) in sizes)
-            for number, count in votes.items():
-                if number is not None and 2 * count > len(files):
+            ids = [work.identity(file) for file in files if disk.size(file) in sizes]
+            for number, count in Counter(owners[id] for id in ids if id in owners).items():
+                adds = sum(owners.get(id) == number for id in set(ids)) < counts[number]
+                if 2 * count > len(files) and not (adds and folded(name) in self._known):
                     names.setdefault(number, name)
         return tuple(
             replace(group, name=names.get(number, group.name)) for number, group in enumerate(groups)
@@ -85,7 +91,10 @@ class Output:
                 continue
             if destination.parent != filer.folder_for(result):
                 kept.append(destination)
-        groups = tuple(replace(group, folder=filer.folder_for(_result(group))) for group in found.groups)
+        homes = {group: filer.folder_for(_result(group)) for group in found.groups}
+        groups = tuple(
+            replace(group, folder=home) if home.is_dir() else group for group, home in homes.items()
+        )
         return replace(found, groups=groups, failures=tuple(failures), kept=tuple(kept))
 
 
