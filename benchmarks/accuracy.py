@@ -9,7 +9,7 @@ import peers
 
 from docsort.methods import METHODS, method_named
 from docsort.ocr import engine
-from docsort.sorter.pool import Pool
+from docsort.sorter.workers.pool import Pool
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Scores, score
 from docsort.workflows.trials import Trial

@@ -19,8 +19,8 @@ from docsort.methods import method_named
 from docsort.methods.grouping import propose
 from docsort.ocr import engine
 from docsort.sorter import jobs
-from docsort.sorter.pool import Pool
 from docsort.sorter.sources import as_input
+from docsort.sorter.workers.pool import Pool
 from docsort.workflows.corpus import Corpus
 
 Labelled = list[tuple[str, bytes]]

@@ -17,8 +17,8 @@ from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.views import JOINED, view
 from docsort.ocr import engine
 from docsort.sorter import jobs
-from docsort.sorter.pool import Pool
 from docsort.sorter.sources import as_input
+from docsort.sorter.workers.pool import Pool
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Outcome, score
 

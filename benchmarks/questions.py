@@ -10,7 +10,7 @@ import numpy as np
 
 from docsort.methods import method_named
 from docsort.ocr import engine
-from docsort.sorter.pool import Pool
+from docsort.sorter.workers.pool import Pool
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Outcome, score_streams
 from docsort.workflows.trials import Trial

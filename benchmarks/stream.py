@@ -11,7 +11,7 @@ from vocabulary import tf_idf_vocabulary
 from docsort.methods import Incremental, Lesson, method_named
 from docsort.methods.a2ing import A2ingMethod
 from docsort.ocr import engine
-from docsort.sorter.pool import Pool
+from docsort.sorter.workers.pool import Pool
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Outcome, score_streams
 from docsort.workflows.trials import Trial, follow

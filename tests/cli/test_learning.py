@@ -7,7 +7,7 @@ from commands import records, run
 
 import docsort
 from docsort.demo import UNTAUGHT, draw_pdf
-from docsort.sorter import audit
+from docsort.sorter.auditing import audit
 
 
 def test_from_sorting_to_a_measured_rate(model, tmp_path, monkeypatch):

@@ -12,8 +12,8 @@ from docsort.features.glance import Glance
 from docsort.methods.cutting import Samples, Sight, sequence
 from docsort.methods.cutting.samples import Nearness, Resemblance
 from docsort.results import Result, Status
-from docsort.sorter.leaves import Mute
-from docsort.sorter.spans import spans
+from docsort.sorter.splitting.leaves import Mute
+from docsort.sorter.splitting.spans import spans
 
 
 @pytest.mark.parametrize("seed", range(30))

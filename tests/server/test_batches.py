@@ -31,7 +31,7 @@ def forms():
 def doubted(model, forms, tmp_path, monkeypatch):
     """A batch, and the folder in which `split` has left it with every cut in doubt."""
     (batch := tmp_path / "<b>stack.pdf").write_bytes(joined(*forms))
-    monkeypatch.setattr("docsort.sorter.spans.DOUBT", -1)
+    monkeypatch.setattr("docsort.sorter.splitting.spans.DOUBT", -1)
     with docsort.Sorter(model) as sorter:
         [found] = docsort.split_files(sorter, batch, tmp_path / "sorted")
     assert [(part.status, part.doubts) for part in found.documents][:2] == [

@@ -129,7 +129,7 @@ def test_enter_confirms_a_spot_check_and_only_pages_in_view_are_fetched(browser,
     (filed := into / "form-en/h.pdf").parent.mkdir(parents=True)
     filed.write_bytes(draw_pdf("form-en", 901))
     with docsort.Sorter(model) as sorter, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("docsort.sorter.audit.SHARE", 1)
+        patch.setattr("docsort.sorter.auditing.audit.SHARE", 1)
         assert sorter.audit.offer(filed, sorter.classify(filed))
     with serve({"long.pdf": minutes(pages=60)}) as server, tab(browser, server, "#/overview") as page:
         expect(page.get_by_text("Not known yet")).to_be_visible()

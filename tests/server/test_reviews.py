@@ -30,7 +30,7 @@ def into(model, tmp_path):
         (inbox / name).write_bytes(draw_pdf("water-bill", seed))
     (inbox / "h.pdf").write_bytes(draw_pdf("hotel-bill", 901))
     with docsort.Sorter(model) as sorter, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("docsort.sorter.audit.SHARE", 0)
+        patch.setattr("docsort.sorter.auditing.audit.SHARE", 0)
         docsort.sort_files(sorter, inbox, tmp_path / "sorted")
     return tmp_path / "sorted"
 
@@ -201,7 +201,7 @@ def test_a_name_that_was_numbered_twice_is_found_again(server, into):
 
 
 def test_an_undone_check_does_not_return_to_an_undone_type(room, into, monkeypatch):
-    monkeypatch.setattr("docsort.sorter.audit.SHARE", 1)
+    monkeypatch.setattr("docsort.sorter.auditing.audit.SHARE", 1)
     given = room.answers.give([room.queue.items(State.WAITING)[0].id], "wrong")
     catch_up(room).queue.scan()
     check = room.answers.give([room.queue.items(State.WAITING)[0].id], None)
@@ -212,7 +212,7 @@ def test_an_undone_check_does_not_return_to_an_undone_type(room, into, monkeypat
 
 
 def test_a_late_answer_that_is_undone_leaves_no_check(room, monkeypatch):
-    monkeypatch.setattr("docsort.sorter.audit.SHARE", 1)
+    monkeypatch.setattr("docsort.sorter.auditing.audit.SHARE", 1)
     first, second, *_ = room.queue.items(State.WAITING)
     room.answers.give([first.id], "water")
     room.answers.undo(catch_up(room).answers.give([second.id], "slip").id)
@@ -222,7 +222,7 @@ def test_a_late_answer_that_is_undone_leaves_no_check(room, monkeypatch):
 
 def test_a_spot_check_counts_and_can_be_taken_back(model, into):
     with docsort.Sorter(model) as sorter, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("docsort.sorter.audit.SHARE", 1)
+        patch.setattr("docsort.sorter.auditing.audit.SHARE", 1)
         filed, sorter.audit.tolerance = into / "hotel-bill/h.pdf", "10%"
         assert sorter.audit.offer(filed, sorter.classify(filed))
     with serving("--model", model) as server:

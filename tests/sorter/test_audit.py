@@ -10,8 +10,8 @@ import docsort
 from docsort import Result, Status
 from docsort.demo import draw_pdf
 from docsort.errors import UsageError
-from docsort.sorter import audit
-from docsort.sorter.learning import Learned
+from docsort.sorter.auditing import audit
+from docsort.sorter.teaching.learning import Learned
 from docsort.store import Store
 from docsort.store.memory import recall
 
@@ -145,7 +145,7 @@ def test_tightening_reaches_every_sorter_at_once_and_spares_what_was_taught(mode
         with (
             monkeypatch.context() as patch
         ):  # The real threshold stops short of 1, which this ticket may have.
-            patch.setattr("docsort.sorter.tightening._raised", lambda *_: (1.0001, 1))
+            patch.setattr("docsort.sorter.auditing.tightening._raised", lambda *_: (1.0001, 1))
             assert reader.classify(ticket).type
             for path in paths:
                 checker.offer(path, BILL)

@@ -18,8 +18,8 @@ import docsort
 from docsort.demo import draw_pdf, draw_scan
 from docsort.errors import ClusterError, DocumentError, EngineError
 from docsort.reading import limits
-from docsort.sorter import pool, scheduler
-from docsort.sorter.pool import Pool
+from docsort.sorter.workers import pool, scheduler
+from docsort.sorter.workers.pool import Pool
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from docsort.sorter.cpus import usable_cpus
+from docsort.sorter.workers.cpus import usable_cpus
 
 OLD = {"cpu,cpuacct/cpu.cfs_period_us": "100000\n"}
 

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from docsort.errors import DocsortError, DocumentError, EngineError, UsageError
-from docsort.sorter.pool import Pool
+from docsort.sorter.workers.pool import Pool
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 
@@ -77,7 +77,7 @@ def wait_until_gone(pid):
 
 def script(jobs, folder, code):
     path = Path(jobs.__file__).with_name("unguarded.py")
-    prelude = "from pool_jobs import *\nfrom docsort.sorter.pool import Pool\npool = Pool(1)\n"
+    prelude = "from pool_jobs import *\nfrom docsort.sorter.workers.pool import Pool\npool = Pool(1)\n"
     path.write_text(prelude + code)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([sys.executable, path], cwd=folder, text=True, start_new_session=True, **pipes)

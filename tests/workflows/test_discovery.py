@@ -152,3 +152,12 @@ def test_an_unusable_place_is_refused_before_anything_is_written(tmp_path, place
     with pytest.raises(UsageError):
         discover(tmp_path, model=tmp_path / "model", **{key: tmp_path / name for key, name in places.items()})
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_a_run_after_learning_finds_each_group_where_it_is_and_adds_nothing_to_it(tmp_path):
+    inbox, out, model = write(tmp_path / "inbox", {"water-bill": 2}), tmp_path / "out", tmp_path / "model"
+    [first] = discover(inbox, into=out).groups
+    Store(model).add(first.name, "example.pdf", b"water", "", b"")
+    assert discover(inbox, into=out, model=model).groups == (first,)
+    [grown] = discover(write(inbox, {"water-bill": 1}, first=2), into=out, model=model).groups
+    assert (len(tree(first.folder)), len(tree(grown.folder))) == (2, 1)

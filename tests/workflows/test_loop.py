@@ -13,10 +13,11 @@ import pytest
 from docsort import disk
 from docsort.errors import UsageError
 from docsort.results import Result, Status
-from docsort.sorter import audit, survey
-from docsort.sorter.learning import Learned
-from docsort.sorter.planning import make_plan
-from docsort.sorter.plans import carry_out
+from docsort.sorter.auditing import audit
+from docsort.sorter.teaching import survey
+from docsort.sorter.teaching.learning import Learned
+from docsort.sorter.teaching.planning import make_plan
+from docsort.sorter.teaching.plans import carry_out
 from docsort.store import Store
 from docsort.store.filings import RECORD, mark_unsorted
 from docsort.workflows.filing import Filer

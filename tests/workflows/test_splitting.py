@@ -225,7 +225,7 @@ def test_a_batch_that_changes_meanwhile_is_not_cut(office, tmp_path):
 
 
 def test_separators_alone_read_no_example(model, monkeypatch):
-    monkeypatch.delattr("docsort.sorter.batches.Batches._examples")
+    monkeypatch.delattr("docsort.sorter.splitting.batches.Batches._examples")
     with docsort.Sorter(model) as sorter:
         forms = draw_scan("form-en", 901), separator(), draw_scan("form-de", 901)
         assert cut(sorter, *forms, only_separators=True)[0] == [((1,), "form-en"), ((3,), "form-de")]

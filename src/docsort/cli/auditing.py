@@ -14,7 +14,7 @@ from docsort.errors import UsageError
 from docsort.names import composed, counted
 
 if TYPE_CHECKING:
-    from docsort.sorter.audit import Report
+    from docsort.sorter.auditing.audit import Report
     from docsort.sorter.sorter import Sorter
 
 

@@ -37,8 +37,8 @@ def learn(
     In a folder that `sort` has filled, only the files that you moved or added are learned.
     """
     from docsort.reading.files import find_files
-    from docsort.sorter.plans import Plan
     from docsort.sorter.sorter import Sorter
+    from docsort.sorter.teaching.plans import Plan
 
     sorter = Sorter(model, jobs=jobs, ocr=ocr, method=method, cluster=cluster)
     if type is not None:

@@ -38,7 +38,7 @@ def _boxes(logits: Floats) -> Floats:
     text = logits > math.log(TEXT_ABOVE / (1 - TEXT_ABOVE))
     count, labels = cv2.connectedComponents(text.view(np.uint8))
     places = np.flatnonzero(text)
-    own, heat = labels.ravel()[places] - 1, np.tanh(logits.ravel()[places] / 2) / 2 + 0.5
+    own, heat = labels.ravel()[places].astype(np.intp) - 1, np.tanh(logits.ravel()[places] / 2) / 2 + 0.5
     area, mass = np.bincount(own), np.bincount(own, heat)
 
     def mean(values: Any) -> Any:

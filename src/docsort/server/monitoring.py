@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from docsort.results import Status
 from docsort.server.schemas import Room, gives, refusal
-from docsort.sorter.audit import Verdict
+from docsort.sorter.auditing.audit import Verdict
 from docsort.workflows.mailroom import overview
 from docsort.workflows.mailroom.chores import fault
 from docsort.workflows.mailroom.queue import Kind, State

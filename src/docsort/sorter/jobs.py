@@ -23,8 +23,8 @@ from docsort.reading.page import Page
 from docsort.reading.picture import draw
 from docsort.reading.thumbnail import thumbnail
 from docsort.results import Candidate, Explanation, Result, Status
-from docsort.sorter.pool import Pool
 from docsort.sorter.sources import Input, as_input
+from docsort.sorter.workers.pool import Pool
 
 if TYPE_CHECKING:
     from docsort.sorter.referee import Referee

@@ -8,10 +8,10 @@ from contextlib import suppress
 from docsort.errors import DocsortError, DocumentError, ModelError, RuleError
 from docsort.methods import Lesson
 from docsort.sorter import jobs as work
-from docsort.sorter.pool import Pool
+from docsort.sorter.auditing.tightening import replay
 from docsort.sorter.rulebook import Rulebook
 from docsort.sorter.sources import as_input
-from docsort.sorter.tightening import replay
+from docsort.sorter.workers.pool import Pool
 from docsort.store import Example, Store
 from docsort.store.ledger import Ledger
 

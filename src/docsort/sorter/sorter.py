@@ -17,15 +17,15 @@ from docsort.names import type_name
 from docsort.ocr import engine
 from docsort.results import Advice, Batch, Concern, Cutting, Explanation, Result
 from docsort.sorter import jobs as work
-from docsort.sorter.audit import Audit
-from docsort.sorter.batches import Batches
-from docsort.sorter.learning import Learned, learn_all
-from docsort.sorter.planning import make_plan
-from docsort.sorter.plans import Plan, carry_out
-from docsort.sorter.pool import Pool
+from docsort.sorter.auditing.audit import Audit
 from docsort.sorter.snapshots import Snapshots
 from docsort.sorter.sources import Input, Source, as_input, as_inputs
+from docsort.sorter.splitting.batches import Batches
 from docsort.sorter.studies import Studies
+from docsort.sorter.teaching.learning import Learned, learn_all
+from docsort.sorter.teaching.planning import make_plan
+from docsort.sorter.teaching.plans import Plan, carry_out
+from docsort.sorter.workers.pool import Pool
 from docsort.store import Example, Store
 
 ENOUGH = 5  # Examples of a type.

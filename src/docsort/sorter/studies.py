@@ -13,10 +13,10 @@ from docsort.reading.page import Page
 from docsort.reading.thumbnail import thumbnail
 from docsort.results import Explanation
 from docsort.sorter import jobs as work
-from docsort.sorter.learning import keep
-from docsort.sorter.pool import Pool, Rank
 from docsort.sorter.snapshots import Snapshots
 from docsort.sorter.sources import Input
+from docsort.sorter.teaching.learning import keep
+from docsort.sorter.workers.pool import Pool, Rank
 from docsort.store import Change, Store, Study
 
 if TYPE_CHECKING:

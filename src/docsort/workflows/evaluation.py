@@ -11,7 +11,7 @@ from docsort.errors import UsageError
 from docsort.methods import DEFAULT_METHOD, METHODS, Incremental, method_named
 from docsort.ocr import engine
 from docsort.results import Progress, Result
-from docsort.sorter.pool import Pool
+from docsort.sorter.workers.pool import Pool
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Outcome, Scores, score, score_streams
 from docsort.workflows.trials import Trial

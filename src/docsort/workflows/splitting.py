@@ -11,11 +11,11 @@ from docsort.errors import DocumentError
 from docsort.names import family
 from docsort.reading.files import find_files
 from docsort.results import Batch, Cutting, Part, Progress, Result, Status
-from docsort.sorter.batches import failed
 from docsort.sorter.jobs import identity
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
-from docsort.sorter.spans import Span
+from docsort.sorter.splitting.batches import failed
+from docsort.sorter.splitting.spans import Span
 from docsort.store.cuts import Cut, Cuts
 from docsort.store.filings import ORIGINALS, TRAYS
 from docsort.workflows.bench import Bench, Numbers, open_bench, piece_of

@@ -13,8 +13,8 @@ from docsort.methods import Incremental, Learner, Lesson, Method, Model
 from docsort.reading import limits
 from docsort.results import Progress, Result, Status
 from docsort.sorter import jobs as work
-from docsort.sorter.pool import Pool
 from docsort.sorter.sources import Input, as_input
+from docsort.sorter.workers.pool import Pool
 from docsort.workflows.corpus import Corpus
 from docsort.workflows.scores import Outcome
 

@@ -19,8 +19,8 @@ from docsort.rules.joining import join
 from docsort.rules.subject import Subject
 from docsort.rules.weighing import Weighing
 from docsort.sorter import jobs as work
-from docsort.sorter.pool import Pool
 from docsort.sorter.sources import Input, as_input
+from docsort.sorter.workers.pool import Pool
 from docsort.store import Store
 
 Seen = dict[str, tuple[float, str]]  # Each characteristic's value and note.

@@ -14,9 +14,9 @@ from docsort.ocr import engine
 from docsort.reading.files import find_files
 from docsort.results import Progress
 from docsort.sorter import jobs as work
-from docsort.sorter.pool import Pool
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
+from docsort.sorter.workers.pool import Pool
 from docsort.store import Store
 from docsort.store.filings import SHEETS
 from docsort.workflows.discovery.folders import Output, check_places, entries

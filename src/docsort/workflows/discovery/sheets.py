@@ -18,8 +18,8 @@ from docsort.reading.files import open_file
 from docsort.reading.thumbnail import HEIGHT, WIDTH
 from docsort.results import Progress
 from docsort.sorter import jobs as work
-from docsort.sorter.pool import Pool
 from docsort.sorter.sources import as_input
+from docsort.sorter.workers.pool import Pool
 from docsort.workflows.discovery.found import Group, Member
 
 COLUMNS, ROWS = 6, 4

@@ -9,9 +9,9 @@ from docsort.errors import BlankError, DocumentError, FolderError
 from docsort.names import folder_name
 from docsort.results import Result, Status
 from docsort.sorter.jobs import BLANK, Snapshot, failure, identity
-from docsort.sorter.pool import Rank
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
+from docsort.sorter.workers.pool import Rank
 from docsort.store import Study
 from docsort.store.filings import TRAYS
 from docsort.store.ledger import Ledger

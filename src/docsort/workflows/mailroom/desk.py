@@ -11,10 +11,10 @@ from docsort.methods.protocol import CANDIDATES
 from docsort.reading.viewing import Mark
 from docsort.results import Explanation
 from docsort.sorter.jobs import BLANK
-from docsort.sorter.pool import Rank
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
 from docsort.sorter.studies import marks
+from docsort.sorter.workers.pool import Rank
 from docsort.workflows.mailroom.catalogue import Catalogue
 from docsort.workflows.mailroom.clerk import Clerk
 from docsort.workflows.mailroom.queue import GONE, Item, Kind, Queue, State

@@ -17,7 +17,7 @@ from pathlib import Path
 from docsort.errors import GoneError
 from docsort.reading.files import plain_files
 from docsort.results import Result, Status
-from docsort.sorter.audit import Audit
+from docsort.sorter.auditing.audit import Audit
 from docsort.store.filings import TRAYS
 from docsort.workflows.mailroom.cabinet import Cabinet
 from docsort.workflows.transfer import Version, steps, version_of

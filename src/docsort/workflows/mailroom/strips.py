@@ -11,7 +11,7 @@ from pathlib import Path
 from docsort.errors import GoneError, UsageError
 from docsort.results import Part, Result
 from docsort.sorter.sorter import Sorter
-from docsort.sorter.spans import Span
+from docsort.sorter.splitting.spans import Span
 from docsort.store.cuts import Cut, Cuts, Piece
 from docsort.workflows.bench import Bench, Numbers, open_bench, piece_of
 from docsort.workflows.transfer import Version, digest_of, version_of

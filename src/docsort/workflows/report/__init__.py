@@ -9,8 +9,8 @@ import jinja2
 from docsort.ocr import engine
 from docsort.reading import limits
 from docsort.sorter import jobs as work
-from docsort.sorter.pool import Pool
 from docsort.sorter.sources import as_input
+from docsort.sorter.workers.pool import Pool
 from docsort.workflows.evaluation import Evaluation
 from docsort.workflows.report import figures
 from docsort.workflows.scores import headline, served_best

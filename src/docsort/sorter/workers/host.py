@@ -16,7 +16,7 @@ from distributed import Reschedule, Worker
 from distributed.core import Status
 
 from docsort.errors import ClusterError, DocsortError
-from docsort.sorter.pool import Pool
+from docsort.sorter.workers.pool import Pool
 
 _LEASE_SECONDS = 1  # Between two looks at whether the client is still there.
 

@@ -13,7 +13,7 @@ from typing import Any
 from distributed import Client
 
 from docsort.errors import ClusterError, DocsortError
-from docsort.sorter.worker import CLOSED
+from docsort.sorter.workers.worker import CLOSED
 
 CONNECT_SECONDS = 5
 EMPTY_SECONDS = 10  # With no worker. Dask takes a few to replace one that died.

@@ -18,11 +18,11 @@ from docsort.methods.untaught import Untaught
 from docsort.reading import limits
 from docsort.results import Batch, Cutting, Part, Progress, Status
 from docsort.sorter import jobs as work
-from docsort.sorter import leaves
-from docsort.sorter.pool import Pool, Rank
 from docsort.sorter.snapshots import Snapshots
 from docsort.sorter.sources import Input, as_input
-from docsort.sorter.spans import Span, spans
+from docsort.sorter.splitting import leaves
+from docsort.sorter.splitting.spans import Span, spans
+from docsort.sorter.workers.pool import Pool, Rank
 from docsort.store import Example, Store
 
 State = TypeVar("State")

@@ -12,11 +12,11 @@ from pathlib import Path
 from docsort import disk
 from docsort.errors import DocumentError, ModelError, UsageError
 from docsort.results import Result
+from docsort.sorter.auditing.rates import clean_checks_needed, lower_bound, read_rate, upper_bound
+from docsort.sorter.auditing.tightening import DEFAULT_TOLERANCE, Tightening, replay
 from docsort.sorter.jobs import content_id, failure
-from docsort.sorter.learning import Learner
-from docsort.sorter.rates import clean_checks_needed, lower_bound, read_rate, upper_bound
 from docsort.sorter.sources import Input, Source, as_input
-from docsort.sorter.tightening import DEFAULT_TOLERANCE, Tightening, replay
+from docsort.sorter.teaching.learning import Learner
 from docsort.store import Offer, Store
 from docsort.store.ledger import Ledger
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from docsort.errors import ModelError
-from docsort.sorter.learning import Learned, Learner
+from docsort.sorter.teaching.learning import Learned, Learner
 from docsort.store import Change, Example, Store
 from docsort.store.ledger import Ledger
 from docsort.store.memory import Sighting, remember

@@ -18,8 +18,8 @@ from queue import PriorityQueue, SimpleQueue
 from typing import Any, Protocol, TypeVar
 
 from docsort.errors import ClusterError, DocsortError, DocumentError, UsageError
-from docsort.sorter.cpus import usable_cpus
-from docsort.sorter.worker import CLOSED, SETUP_SECONDS, Worker, request, unexpected
+from docsort.sorter.workers.cpus import usable_cpus
+from docsort.sorter.workers.worker import CLOSED, SETUP_SECONDS, Worker, request, unexpected
 
 State = TypeVar("State")
 Item = TypeVar("Item")
@@ -237,7 +237,7 @@ class _Crew:
 
 def _connect(address: str) -> Executor:
     try:
-        from docsort.sorter.cluster import Cluster
+        from docsort.sorter.workers.cluster import Cluster
     except ImportError as error:
         advice = "In docsort's source folder, run: pip install '.[cluster]'"
         raise ClusterError(f"A cluster needs Dask ({error}). {advice}") from error

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from docsort.errors import DocumentError
 from docsort.methods.cutting import DOUBT, Run, Samples, Sight
 from docsort.results import Dropped, Part, Result, Status
-from docsort.sorter.leaves import Leaf, Mute
+from docsort.sorter.splitting.leaves import Leaf, Mute
 
 
 @dataclass

@@ -12,8 +12,8 @@ from typing import TypeAlias
 from docsort.errors import DocumentError, UsageError
 from docsort.names import type_name
 from docsort.sorter import jobs as work
-from docsort.sorter.pool import Pool
 from docsort.sorter.sources import Input, Source, as_input
+from docsort.sorter.workers.pool import Pool
 from docsort.store import Change, Store
 
 

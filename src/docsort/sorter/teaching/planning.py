@@ -6,10 +6,10 @@ from pathlib import Path
 from docsort.errors import RuleError
 from docsort.names import composed, counted, listed
 from docsort.reading.files import find_files, type_folders
-from docsort.sorter.decisions import Decisions
 from docsort.sorter.jobs import identity
-from docsort.sorter.plans import Plan
 from docsort.sorter.rulebook import Rulebook
+from docsort.sorter.teaching.decisions import Decisions
+from docsort.sorter.teaching.plans import Plan
 from docsort.store import Store
 from docsort.store.filings import SHEETS, Record, looks_sorted
 from docsort.store.memory import recall

@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from docsort.errors import DocsortError, DocumentError
-from docsort.sorter import parcels
+from docsort.sorter.workers import parcels
 
 SETUP_SECONDS = 300  # For imports and loading the model, which no document is to blame for.
 CLOSED = "The workers were closed during a batch. Run the batch again."

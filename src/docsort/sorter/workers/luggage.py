@@ -9,9 +9,9 @@ from typing import Any
 from docsort.errors import DocumentError
 from docsort.ocr import engine
 from docsort.reading import limits
-from docsort.sorter.host import digest
 from docsort.sorter.jobs import Recipe, Snapshot
 from docsort.sorter.sources import Input
+from docsort.sorter.workers.host import digest
 
 
 @dataclass(frozen=True)

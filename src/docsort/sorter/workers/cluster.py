@@ -18,11 +18,11 @@ from weakref import WeakValueDictionary
 from distributed import KilledWorker
 
 from docsort.errors import DocumentError
-from docsort.sorter import host
-from docsort.sorter.luggage import Luggage, pack_item, pack_state
-from docsort.sorter.pool import Call, Settled, Task
-from docsort.sorter.scheduler import Member, Scheduler
-from docsort.sorter.worker import unexpected
+from docsort.sorter.workers import host
+from docsort.sorter.workers.luggage import Luggage, pack_item, pack_state
+from docsort.sorter.workers.pool import Call, Settled, Task
+from docsort.sorter.workers.scheduler import Member, Scheduler
+from docsort.sorter.workers.worker import unexpected
 
 # Dask's advice is to let workers read the file themselves, which they cannot.
 warnings.filterwarnings("ignore", "Sending large graph", module="distributed")

@@ -9,8 +9,8 @@ from pathlib import Path
 from docsort.names import composed, counted, folder_name, listed, type_of_folder
 from docsort.reading.files import subfolders
 from docsort.results import Status
-from docsort.sorter.plans import Plan
-from docsort.sorter.survey import Found, is_tray, survey, wholesale
+from docsort.sorter.teaching.plans import Plan
+from docsort.sorter.teaching.survey import Found, is_tray, survey, wholesale
 from docsort.store import Store
 from docsort.store.filings import TRAYS, Record
 from docsort.store.ledger import Ledger

@@ -1,0 +1,1 @@
+"""Spot checks of what was filed, and the thresholds that they raise."""

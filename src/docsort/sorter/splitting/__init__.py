@@ -1,0 +1,1 @@
+"""Cutting a batch, with its pages spread over the workers."""

@@ -1,0 +1,1 @@
+"""What a folder, or a person's moves in a sorted one, teaches the model."""

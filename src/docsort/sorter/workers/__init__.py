@@ -1,0 +1,1 @@
+"""Where documents are read: in processes here, or on a Dask cluster."""
