@@ -1,9 +1,13 @@
 import shutil
+import signal
 
 import pytest
 
 import docsort
 from docsort.demo import write_demo
+
+# A run in a script's background ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -41,7 +41,8 @@ def stamped(pdf, page, _):
 EDITS = {
     "none": (lambda *_: None, True),
     **{
-        f"turned {turn}": (lambda _, page, __, turn=turn: page.rotate(turn, True), True) for turn in (90, 270)
+        f"turned {turn}": (lambda _, page, __, turn=turn: setattr(page, "Rotate", turn), True)
+        for turn in (90, 270)
     },
     "inverted": (lambda _, __, image: setattr(image, "Decode", [1, 0] * 3), True),
     "masked": (masked, True),

@@ -77,4 +77,4 @@ def test_a_line_wider_than_the_recogniser_is_read_whole():
     for number in range(12):
         page.text(30, 100 + 50 * number, line, 11)
     [lines], _ = read(resaving.png(*scan(to_pdf([page]), 1)))
-    assert lines[0] == line
+    assert max(lines, key=len) == line

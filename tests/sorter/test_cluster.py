@@ -15,6 +15,7 @@ from commands import COMMAND, records, run
 from distributed import Client
 
 import docsort
+from docsort.cli import INTERRUPTED
 from docsort.demo import draw_pdf, draw_scan
 from docsort.errors import ClusterError, DocumentError, EngineError
 from docsort.reading import limits
@@ -211,7 +212,8 @@ def test_a_client_that_is_stopped_leaves_nothing(dask, sorter, demo, tmp_path, h
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         process.stdout.readline()
         process.send_signal(how)
-        assert (process.communicate(timeout=20)[1].strip(), process.returncode) == ("", code)
+        said = INTERRUPTED if how == signal.SIGINT else ""
+        assert (process.communicate(timeout=20)[1].strip(), process.returncode) == (said, code)
     until(lambda: is_bare(dask))
 
 

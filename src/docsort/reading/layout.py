@@ -20,6 +20,7 @@ STRAY_INK = 0.002  # The share of ink on each side that may be specks, and does 
 QUARTER = math.pi / 2
 MAX_SKEW = math.radians(2)  # A page that leans more is straightened and looked at again.
 MIN_FILL = 0.5  # So is one whose text fills less of the frame than this.
+LOWEST_LINE = 5  # Pixels of the page. Anything lower is dust, which a view of a bare page enlarges.
 # In line heights.
 # A line longer than a heading costs more than it tells; one shorter than a word tells little.
 PROSE_LENGTH = 22
@@ -76,7 +77,7 @@ def look_at(raster: Raster, frame: Region, detector: Detector, ink: float) -> La
     across = np.array([np.sin(angles), np.cos(angles)]).T * scale
     sizes = boxes[:, 2] * np.hypot(*along.T), boxes[:, 3] * np.hypot(*across.T)
     rows = np.column_stack([centres, *sizes, np.arctan2(along[:, 1], along[:, 0])])
-    lines = [Region(*row) for row in rows.tolist()]
+    lines = [Region(*row) for row in rows[sizes[1] >= LOWEST_LINE].tolist()]
     direction = _direction(lines) if lines else 0.0
     kept = [_aligned(line, direction, frame.angle) for line in lines]
     ordered = _by_worth(list(filter(None, kept)), frame.angle + direction)

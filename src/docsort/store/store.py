@@ -131,7 +131,7 @@ class Store:
         """By id, the features of the pages that an example's own leave out."""
         with transaction(self.folder) as db:
             rows = db.execute("SELECT id, extractor, features FROM later_pages").fetchall()
-            return {id: data for id, seal, data in rows if _fits(seal, extractor, data)}
+            return {id: data for id, seal, data in rows if seal == _seal(extractor, data)}
 
     def cache_later_pages(self, extractor: str, features: Mapping[str, bytes]) -> None:
         with transaction(self.folder, write=True) as db:
@@ -220,17 +220,12 @@ def _forget(db: Connection, id: str, lasting: bool) -> bool:
 
 def _features(db: Connection, id: str, extractor: str) -> bytes | None:
     row = db.execute("SELECT extractor, features FROM examples WHERE id = ?", (id,)).fetchone()
-    return row[1] if row and _fits(row[0], extractor, row[1]) else None
+    return row[1] if row and row[0] == _seal(extractor, row[1]) else None
 
 
 def _seal(extractor: str, features: bytes) -> bytes:
     """SQLite does not notice damage inside a value. With a checksum, the example is read again."""
     return encode(f"{extractor} {zlib.crc32(features):08x}")
-
-
-def _fits(seal: bytes, extractor: str, features: bytes) -> bool:
-    """Earlier releases wrote no checksum."""
-    return seal in (_seal(extractor, features), encode(extractor))
 
 
 def _known_type(db: Connection, text: str) -> str:

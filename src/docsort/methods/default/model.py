@@ -100,7 +100,7 @@ class DefaultModel:
         for page in islice(remaining, LATER_PAGES):
             seen.append(page)
             # The first page may be a cover sheet, or the back of the sheet.
-            later = self._read([page], range(COVERED_STAGES), covered=first.status is Status.UNKNOWN)
+            later = self._read_later(page, covered=first.status is Status.UNKNOWN)
             agrees = later.judgement.match.type == first.judgement.match.type
             if later.status is Status.ACCEPTED and (agrees or first.status is Status.UNKNOWN):
                 is_cover = (agrees and not (first.wordy and first.held)) or sum(seen[0].costs) <= COVER_LENGTH
@@ -112,6 +112,13 @@ class DefaultModel:
             return first
         # More pages may settle which type it is, but not what the first has against that type.
         return first if first.judgement.match.type == joined.judgement.match.type and first.held else joined
+
+    def _read_later(self, page: PageFeatures, covered: bool) -> _Verdict:
+        """Only its top, unless all that is missing is a title, which may stand lower."""
+        top = self._read([page], range(COVERED_STAGES), covered)
+        if covered and top.judgement.match.untitled and top.judgement.safety >= policy.FLOORS[0]:
+            return self._read([page], range(COVERED_STAGES, JOINED), covered)
+        return top
 
     def _read(self, pages: Sequence[PageFeatures], stages: Iterable[int], covered: bool = False) -> _Verdict:
         # Too little of a page behind a cover is read for it to show more.

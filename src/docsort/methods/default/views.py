@@ -12,7 +12,7 @@ from docsort.features.pages import PageFeatures
 
 # What each stage may read of the first page, in units of about two characters: from a shop's name and
 # street to most of a form. Each nearly doubles the last, so that stopping one stage late wastes little.
-BUDGETS = (14, 36, 72, 140, 320)
+BUDGETS = (16, 40, 72, 140, 320)
 LATER_PAGES = 2  # The last stage adds the top of so many more pages,
 LATER_BUDGET = 40  # this far each.
 FIRST_PAGE, JOINED = len(BUDGETS) - 1, len(BUDGETS)
