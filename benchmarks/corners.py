@@ -103,7 +103,8 @@ def inputs(scratch: Path, model: Path) -> Iterator[str]:
             start = time.perf_counter()
             list(sorter.classify_many(files))
             rates = [len(files) / seconds for seconds in (classify, sort, time.perf_counter() - start)]
-        with serving("--model", model, "--watch", own / "inbox", "--into", own / "sorted") as (http, _):
+        folders = "--model", model, "--watch", own / "inbox", "--into", own / "sorted"
+        with serving(*folders, "--settle", 0.5) as (http, _):  # The usual wait would outlast the work.
             by_http(http, files[:DRAWN])
             rates += by_http(http, files), by_hot_folder(own / "inbox", files)
         cells = " | ".join(f"{rate:.1f}" for rate in rates)

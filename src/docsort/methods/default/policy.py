@@ -10,7 +10,7 @@ from docsort.methods.default.views import FIRST_PAGE
 from docsort.results import Status
 
 # The least safety that is ever accepted, by stage. It is higher early on, when doubt costs only time.
-FLOORS = (4.2, 3.4, 2.5, 1.7, 1.0, 1.0)
+FLOORS = (4.2, 3.4, 2.5, 1.6, 0.8, 0.8)
 FEW_TYPES = 3.5  # Added over the count of types: with few, text can seem telling only for lack of rivals.
 CONFUSED = 5.0  # Added in proportion to the left-out examples that got the wrong type.
 UNVOUCHED_BELOW = 0.7  # One gram of a type's telling text. Without that, a document goes to review:
