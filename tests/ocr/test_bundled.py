@@ -55,3 +55,13 @@ def test_a_damaged_or_impossible_cache_changes_nothing(view, tmp_path, monkeypat
         assert kept.read_bytes() != damaged
     monkeypatch.setenv("XDG_CACHE_HOME", str(kept))
     check()
+
+
+def test_a_user_with_no_home_needs_no_cache(view, tmp_path, monkeypatch):
+    """As in a container that is run under any number."""
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    monkeypatch.chdir(tmp_path)
+    assert bundled.load(bundled.DETECTOR)[0](view)[0].max() > 0
+    assert list(tmp_path.iterdir()) == []

@@ -30,7 +30,7 @@ def lone_scan(page: pdfium.PdfPage) -> pdfium.PdfImage | None:
     if not isinstance(image, pdfium.PdfImage) or next(shown, None) or raw.FPDFPage_GetAnnotCount(page):
         return None
     (width, height), (a, b, c, d, *_) = image.get_px_size(), image.get_matrix().get()
-    upright = a > 0 and d > 0 and b == c == 0 and math.isclose(a * height, d * width, rel_tol=SLACK)
+    upright = min(a, d, width) > 0 and b == c == 0 and math.isclose(a * height, d * width, rel_tol=SLACK)
     fills = np.all(np.abs(np.subtract(image.get_bounds(), page.get_bbox())) <= SLACK * np.array([a, d, a, d]))
     return image if upright and fills else None
 
