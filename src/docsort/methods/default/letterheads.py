@@ -11,10 +11,10 @@ from docsort.methods.default.matching import Match
 from docsort.methods.default.views import FIRST_PAGE
 
 WORDY = 700  # About 1,400 characters, on a page that is no till roll.
-GLANCE = 3.0  # Added to the safety that the first two stages need.
+GLANCE = 4.5  # Added to the safety that the first two stages need.
 
 # Above this `Match.unshared`, the text that the examples share must be there:
-PARTLY_SHARED = 0.18
+PARTLY_SHARED = 0.16
 MOST_MISSING = 0.5  # all but about one gram of it, for reading to stop early,
 MOST_LACKING, LACKING_BY_CHANCE = 0.25, 0.6  # and most of it in the end. A few examples share much by chance.
 
