@@ -60,7 +60,9 @@ class PageFeatures:
 
 def page_features(pages: Iterable[Page]) -> Iterator[PageFeatures]:
     """Of each page that is not blank, when asked."""
-    for page in pages:
+    from docsort.features.blanks import printed_pages
+
+    for page in printed_pages(pages):
         if layout := page.layout:
             costs = [round(line.length + 1, 1) for line in layout.lines]
             lazy: Descriptors = {

@@ -64,12 +64,16 @@ class Page:
         return self.read_lines(self.layout.lines[:count] if self.layout else [])
 
     def read_lines(self, lines: Sequence[Region]) -> list[str]:
-        """From the text layer where that is sound. OCR reads the rest, such as a logo."""
+        """Return the text of each line."""
+        return [reading.text for reading in self.readings_of(lines)]
+
+    def readings_of(self, lines: Sequence[Region]) -> list[Reading]:
+        """Return each line's text and how sure it is. A sound text layer gives it, and OCR reads the rest."""
         layer = self.text_layer
         texts = [layer(line) if layer else "" for line in lines]
         wanted = [line for line, text in zip(lines, texts, strict=True) if not text or _spaced_out(text)]
         read = dict(zip(wanted, self._recognise(wanted), strict=True))
-        return [read[line].text if line in read else text for line, text in zip(lines, texts, strict=True)]
+        return [read.get(line, Reading(text, 1.0)) for line, text in zip(lines, texts, strict=True)]
 
     @cached_property
     def text_layer(self) -> Callable[[Region], str] | None:

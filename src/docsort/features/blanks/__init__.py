@@ -4,7 +4,7 @@ The limits in this package were set on the corpora and on drawn backs, and check
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 
 from docsort.features.blanks.depths import depth_of, is_black
@@ -21,6 +21,11 @@ LEAST_LEFT = {0: 7, 0.25: 2.5}
 class Back(Enum):
     BLANK = auto()  # All on it is dirt, wear, or the front showing through.
     MARKED = auto()  # The front shows through, and there may be more.
+
+
+def printed_pages(pages: Iterable[Page]) -> Iterator[Page]:
+    """Yield the pages that are not blank, each when it is asked for."""
+    return (page for page in pages if page.layout)
 
 
 def as_back(page: Page, front: Callable[[], Page | None]) -> Back | None:
