@@ -109,6 +109,8 @@ FORMS = {
     "PDF with padding": lambda page: pdf(page) + bytes(5000),
     "WebP": lambda page: save(page, "WEBP", method=0),
     "HEIC": heic,
+    "AVIF": lambda page: save(page, "AVIF", speed=10),
+    "JPEG 2000": lambda page: save(page, "JPEG2000", quality_layers=[20]),
     "BMP": lambda page: save(page, "BMP"),
     "GIF": lambda page: save(page, "GIF"),
     "PDF": pdf,

@@ -42,6 +42,8 @@ CONTENTS = {
         f"cut {form}": (lambda form=form: cut(resaving.FORMS[form](PAGE)), "cut off")
         for form in ("CMYK JPEG", "16-bit PNG", "1-bit", "CMYK TIFF", "WebP", "HEIC", "BMP", "GIF", "PDF")
     },
+    "cut AVIF": (lambda: cut(resaving.FORMS["AVIF"](PAGE)), "cut off"),
+    "cut JPEG 2000": (lambda: cut(resaving.FORMS["JPEG 2000"](PAGE)), "cut off"),
     "cut text PDF": (lambda: cut(draw_pdf("hotel-bill", 1), 0.9), "cut off"),
     "text PDF with garbled content": (
         lambda: draw_pdf("hotel-bill", 1).replace(b"stream\r\nx", b"stream\r\ny"),

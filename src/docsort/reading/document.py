@@ -70,6 +70,7 @@ def _decoder(file: BinaryIO) -> Decoder:
         return PdfDecoder(file, size)
     if not is_image(head):
         raise DocumentError(
-            "is not a PDF, TIFF, JPEG, PNG, WebP, HEIC, BMP or GIF file. Save it as one of these."
+            "is not a PDF, TIFF, JPEG, JPEG 2000, PNG, WebP, HEIC, AVIF, BMP or GIF file. "
+            "Save it as one of these."
         )
     return ImageDecoder(file, size)

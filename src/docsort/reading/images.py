@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import numpy as np
 import pi_heif
-from PIL import Image, ImageOps, WebPImagePlugin  # noqa: F401 - Registers the format.
+from PIL import AvifImagePlugin, Image, ImageOps, Jpeg2KImagePlugin, WebPImagePlugin  # noqa: F401
 from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
@@ -15,12 +15,14 @@ from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 from docsort.reading.tiff import lone_frame, page_frames
 
-FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "HEIF")
+# Importing a plugin registers its format. AVIF and HEIF share a mark, and only AVIF passes the other's on.
+FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "AVIF", "HEIF", "JPEG2000")
 BAND_PIXELS = 10_000_000  # A page is converted in bands, so that a large one is never held twice.
 LONG_TIFF = 50  # Frames. To decode any one, libtiff maps a piece of each into memory.
 
 Image.preinit()
 pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
+AvifImagePlugin.DEFAULT_MAX_THREADS = 1  # There is a worker for each core already.
 Image.MAX_IMAGE_PIXELS = None  # limits.check_pixels does this job, and says why.
 
 
