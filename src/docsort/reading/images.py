@@ -13,7 +13,14 @@ from PIL.TiffImagePlugin import TiffImageFile
 from docsort.reading import limits
 from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
-from docsort.reading.tiff import lone_frame, page_frames
+from docsort.reading.tiff import (
+    MARKS,
+    TiffImage,
+    black_of_negative,
+    is_stored_sideways,
+    lone_frame,
+    page_frames,
+)
 
 # Importing a plugin registers its format. AVIF and HEIF share a mark, and only AVIF passes the other's on.
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "AVIF", "HEIF", "JPEG2000")
@@ -33,8 +40,9 @@ def is_image(head: bytes) -> bool:
 class ImageDecoder:
     def __init__(self, file: BinaryIO, size: int) -> None:
         self._file = file
+        self._last_index: int | None = None
         with damage_named():
-            self._image = image = Image.open(file, formats=FORMATS)
+            self._image = image = _open(file)
             # Other formats' further frames are previews, depth maps or animation.
             self._frames = [*page_frames(image, size)] if isinstance(image, TiffImageFile) else [0]
 
@@ -42,15 +50,20 @@ class ImageDecoder:
         return len(self._frames)
 
     def decode(self, index: int) -> Decoded:
-        image = self._image
         with damage_named():
+            if index == self._last_index:  # Pillow forgets a loaded frame's turn, and that it failed.
+                self._image = _open(self._file)
+            image, self._last_index = self._image, index
             if len(self._frames) > 1 or self._frames[0] != image.tell():
                 image.seek(self._frames[index])
             limits.check_pixels(*image.size)
             if len(self._frames) > LONG_TIFF and isinstance(image, TiffImageFile):
-                image = Image.open(lone_frame(self._file, image.tag_v2.offset or 0), formats=["TIFF"])
+                image = _open(lone_frame(self._file, image.tag_v2.offset or 0))
             stored = image.width * image.height
-            grey = _square(reduced_grey(image), image.info.get("dpi"))
+            dpi = image.info.get("dpi")
+            if dpi and is_stored_sideways(image):
+                dpi = dpi[::-1]
+            grey = _square(reduced_grey(image), dpi)
             if image.format != "TIFF" and (turn := _orientation(image)) != 1:  # Pillow turns a TIFF itself.
                 grey.getexif()[Tag.Orientation] = turn
                 ImageOps.exif_transpose(grey, in_place=True)
@@ -61,6 +74,13 @@ class ImageDecoder:
 
     def close(self) -> None:
         self._image.close()
+
+
+def _open(file: BinaryIO) -> Image.Image:
+    file.seek(0)
+    is_tiff = file.read(4) in MARKS
+    file.seek(0)
+    return TiffImage(file) if is_tiff else Image.open(file, formats=FORMATS)
 
 
 def _orientation(image: Image.Image) -> int:
@@ -92,24 +112,32 @@ def reduced_grey(image: Image.Image) -> Image.Image:
     image.draft("L", (image.width // _factor(image), image.height // _factor(image)))
     image.load()
     factor = _factor(image)
-    deep = image.mode[0] in "IF"
-    # Scanners put 10 to 16 bits into 16, so white is the brightest value and not the largest possible.
-    white = (
-        max(float(np.asarray(image.resize((256, 256), Image.Resampling.NEAREST)).max()), 1.0) if deep else 255
-    )
+    black, white = _black_and_white(image)
     rows = max(1, BAND_PIXELS // (image.width * factor**3)) * factor
     if factor == 1:
-        return _grey(image, white)
+        return _grey(image, black, white)
     page = Image.new("L", (-(-image.width // factor), -(-image.height // factor)))
     for top in range(0, image.height, rows):
         band = image.crop((0, top, image.width, min(top + rows, image.height)))
-        page.paste(_grey(band, white).reduce(factor), (0, top // factor))
+        page.paste(_grey(band, black, white).reduce(factor), (0, top // factor))
     return page
 
 
-def _grey(image: Image.Image, white: float) -> Image.Image:
+def _black_and_white(image: Image.Image) -> tuple[float, float]:
+    """Return the values that stand for black and for white."""
+    if image.mode[0] not in "IF":
+        return 0, 255
+    if black := black_of_negative(image):
+        return black, 0
+    # Scanners put 10 to 16 bits into 16, so white is the brightest value and not the largest possible.
+    return 0, max(float(np.asarray(image.resize((256, 256), Image.Resampling.NEAREST)).max()), 1.0)
+
+
+def _grey(image: Image.Image, black: float, white: float) -> Image.Image:
     if image.mode[0] in "IF":
-        return Image.fromarray((np.asarray(image) * np.float32(255 / white)).clip(0, 255).astype(np.uint8))
+        levels = np.asarray(image) - np.float32(black)
+        levels *= np.float32(255 / (white - black))
+        return Image.fromarray(levels.clip(0, 255).astype(np.uint8))
     if image.has_transparency_data:
         ink = image.convert("RGBA").convert("LA")
         paper = Image.new("L", image.size, 255)

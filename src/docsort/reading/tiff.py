@@ -5,11 +5,12 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
-from PIL import ImageSequence
+import numpy as np
+from PIL import Image, ImageSequence, TiffTags
 from PIL.ExifTags import Base as Tag
-from PIL.TiffImagePlugin import TiffImageFile
+from PIL.TiffImagePlugin import MM, OPEN_INFO, TiffImageFile
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
@@ -18,6 +19,24 @@ from docsort.reading.damage import damage_named
 MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # Free space, the page's number in the batch, and pointers to previews and EXIF, which merging leaves stale.
 _DROPPED_TAGS = {288, 289, 297, 330, 400, 34665, 34853, 40965}
+_WHITE_IS_ZERO = 0  # A value of PhotometricInterpretation.
+
+# Pillow opens 16-bit WhiteIsZero only in the other byte order.
+OPEN_INFO.setdefault((MM, _WHITE_IS_ZERO, (1,), 1, (16,), ()), ("I;16B", "I;16B"))
+
+
+class TiffImage(TiffImageFile):
+    """Opens a TIFF as Pillow does, but leaves grey frames grey.
+
+    Pillow 13 takes every old-style JPEG or YCbCr frame for colour, and then fails on one of a single sample.
+    """
+
+    def _setup(self) -> None:
+        super()._setup()
+        if self.mode == "RGB" and self.use_load_libtiff and self.tag_v2.get(Tag.SamplesPerPixel) == 1:
+            [tile] = self.tile
+            self._mode = "L"
+            self.tile = [tile._replace(args=("L", *cast("tuple[Any, ...]", tile.args)[1:]))]
 
 
 def page_frames(image: TiffImageFile, size: int) -> dict[int, int]:
@@ -31,9 +50,30 @@ def page_frames(image: TiffImageFile, size: int) -> dict[int, int]:
             lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
             if any(start + length > size for start, length in zip(starts, lengths, strict=False)):
                 raise DocumentError(limits.CUT_OFF)
-            if not tags.get(Tag.NewSubfileType, 0) & 1:  # The bit marks a thumbnail.
+            if not _is_thumbnail(image):
                 pages[index] = tags.offset or 0
     return pages or first
+
+
+def _is_thumbnail(image: TiffImageFile) -> bool:
+    """Say whether the frame is marked as a reduced copy, by the present tag or by the one it replaced."""
+    return bool(image.tag_v2.get(Tag.NewSubfileType, 0) & 1 or image.tag_v2.get(Tag.SubfileType) == 2)
+
+
+def is_stored_sideways(image: Image.Image) -> bool:
+    """Say whether Pillow will give this TIFF frame a quarter turn. It forgets once the frame is loaded."""
+    return isinstance(image, TiffImageFile) and image.tag_v2.get(Tag.Orientation) in (5, 6, 7, 8)
+
+
+def black_of_negative(image: Image.Image) -> float | None:
+    """Return the value of black in a deep WhiteIsZero TIFF frame, which Pillow leaves as a negative."""
+    if not isinstance(image, TiffImageFile) or image.mode[0] not in "IF":
+        return None
+    if image.tag_v2.get(Tag.PhotometricInterpretation) != _WHITE_IS_ZERO:
+        return None
+    if image.mode == "F":
+        return max(1.0, float(np.max(image)))
+    return float(np.max(image.tag_v2.get(Tag.MaxSampleValue, 0xFFFF)))
 
 
 def lone_frame(file: BinaryIO, offset: int) -> BinaryIO:
@@ -87,6 +127,31 @@ def _write(frames: Sequence[tuple[dict[str, Any], int]], file: BinaryIO) -> None
             bits = tags[Tag.BitsPerSample]["data"] if Tag.BitsPerSample in tags else [1]
             if tiff["bigEndian"] != big_endian and max(bits) > 8:
                 raise DocumentError("cannot be joined to a TIFF of the other byte order. Save both as PDF.")
+            if Tag.JpegIFOffset in tags:
+                length = _old_jpeg_length(tags, tiff["size"])
+                tags[Tag.JpegIFByteCount] = {"datatype": TiffTags.LONG, "data": [length]}
             yield frame | {"tags": tags}
 
     write_tiff(read(), file, big_endian, any(tiff["bigtiff"] for tiff, _ in frames))
+
+
+def _old_jpeg_length(tags: dict[int, Any], size: int) -> int:
+    """Return how many bytes of an old-style JPEG stream to copy, besides the frame's strips.
+
+    Scanners often state no length, or a wrong one. Readers then read on from the stream's start.
+    """
+
+    def values(*names: int) -> list[int]:
+        return next((tags[name]["data"] for name in names if name in tags), [0])
+
+    start, stated = values(Tag.JpegIFOffset)[0], values(Tag.JpegIFByteCount)[0]
+    if start == 0 or 0 < stated <= size - start:
+        return stated
+    starts = values(Tag.StripOffsets, Tag.TileOffsets)
+    lengths = values(Tag.StripByteCounts, Tag.TileByteCounts)
+    if len(starts) == 1 and starts[0] > start:
+        return starts[0] - start  # The stream's header, which the one strip continues.
+    end = max(first + length for first, length in zip(starts, lengths, strict=True))
+    if end <= start:
+        raise DocumentError(limits.CUT_OFF)
+    return end - start
