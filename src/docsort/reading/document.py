@@ -13,6 +13,7 @@ from docsort.reading import limits
 from docsort.reading.decoding import Decoder
 from docsort.reading.images import ImageDecoder, is_image
 from docsort.reading.page import Page
+from docsort.reading.wrappers import refuse_wrapper
 
 
 class Document:
@@ -63,6 +64,7 @@ def _decoder(file: BinaryIO) -> Decoder:
     file.seek(0)
     head = file.read(1024)
     file.seek(0)
+    refuse_wrapper(head)
     # Readers allow a kilobyte of anything before a PDF's mark, and an image's comment may quote it.
     if b"%PDF-" in head and not is_image(head):
         from docsort.reading.pdf import PdfDecoder

@@ -11,6 +11,7 @@ from docsort.reading import tiff
 from docsort.reading.damage import damage_named
 from docsort.reading.files import open_file
 from docsort.reading.images import is_image
+from docsort.reading.wrappers import refuse_wrapper
 
 
 class Pages(Protocol):
@@ -27,6 +28,7 @@ class Pages(Protocol):
 def open_pages(path: Path) -> Iterator[Pages]:
     with open_file(path) as file:
         head, size = file.read(1024), file.seek(0, os.SEEK_END)
+        refuse_wrapper(head)
         if head.startswith(tiff.MARKS):
             yield tiff.TiffPages(file)
         elif b"%PDF-" in head and not is_image(head):

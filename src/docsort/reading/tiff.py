@@ -72,7 +72,7 @@ def black_of_negative(image: Image.Image) -> float | None:
     if image.tag_v2.get(Tag.PhotometricInterpretation) != _WHITE_IS_ZERO:
         return None
     if image.mode == "F":
-        return max(1.0, float(np.max(image)))
+        return max(1.0, float(np.asarray(image).max()))
     return float(np.max(image.tag_v2.get(Tag.MaxSampleValue, 0xFFFF)))
 
 
