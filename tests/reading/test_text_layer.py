@@ -1,8 +1,11 @@
 import io
+import re
 
+import pikepdf
 import pypdf
 import pytest
 import resaving
+from pikepdf import Dictionary, Name
 
 from docsort.demo import Sheet, scan, to_pdf
 from docsort.ocr import engine
@@ -78,3 +81,73 @@ def test_a_line_wider_than_the_recogniser_is_read_whole():
         page.text(30, 100 + 50 * number, line, 11)
     [lines], _ = read(resaving.png(*scan(to_pdf([page]), 1)))
     assert max(lines, key=len) == line
+
+
+def with_field(edit):
+    """A page whose last line is a label, and a field in which "Parental leave" was typed."""
+    with pikepdf.open(io.BytesIO(to_pdf([sheet([*LINES, "Kind of leave:"])]))) as pdf:
+        page = pdf.pages[0]
+        fonts = Dictionary(
+            Font={"/F": Dictionary(Type=Name.Font, Subtype=Name.Type1, BaseFont=Name.Helvetica)}
+        )
+        look = pdf.make_stream(
+            b"BT /F 14 Tf 2 5 Td (Parental leave) Tj ET",
+            Subtype=Name.Form,
+            BBox=[0, 0, 200, 20],
+            Resources=fonts,
+        )
+        bottom = float(page.MediaBox[3]) - 255
+        field = pdf.make_indirect(
+            Dictionary(Subtype=Name.Widget, FT=Name.Tx, T="kind", V="Parental leave", F=4)
+        )
+        field.Rect, field.DA, field.AP = [158, bottom, 358, bottom + 20], "/F 14 Tf 0 g", Dictionary(N=look)
+        page.Annots, pdf.Root.AcroForm = [field], Dictionary(Fields=[field], DR=fonts)
+        edit(pdf.Root, field)
+        pdf.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def without(*keys):
+    def edit(root, field):
+        for key in keys:
+            del next(each for each in (field, root, root.AcroForm) if key in each)[key]
+
+    return edit
+
+
+def with_stale_look(root, field):
+    field.AP.N.write(b"")
+    root.AcroForm.NeedAppearances = True
+
+
+def as_choice(_, field):
+    field.FT, field.Ff, field.Opt = Name.Ch, 1 << 17, ["Sick leave", "Parental leave"]
+    del field.AP
+
+
+def as_typed_note(root, field):
+    field.Subtype, root.AcroForm.Fields = Name.FreeText, []
+
+
+FIELDS = {
+    "with an appearance": without(),
+    "with no appearance": without("/AP"),
+    "with no appearance or font": without("/AP", "/DA", "/DR"),
+    "with a stale appearance": with_stale_look,
+    "of a lost form": lambda root, _: delattr(root, "AcroForm"),
+    "a choice": as_choice,
+    "a typed note": as_typed_note,
+}
+
+
+@pytest.mark.filterwarnings("ignore:This document has")
+@pytest.mark.parametrize("field", FIELDS)
+def test_a_value_in_a_field_is_read(field):
+    [lines], by_ocr = read(with_field(FIELDS[field]))
+    assert lines[: len(LINES)] == LINES
+    assert re.match("Kind of leave: ?Parental leave", " ".join(lines[len(LINES) :]))
+    assert by_ocr <= 4
+
+
+def test_an_empty_field_sends_no_line_to_ocr():
+    assert read(with_field(without("/V", "/AP"))) == ([[*LINES, "Kind of leave:"]], 2)

@@ -1,8 +1,7 @@
 """PDF pages as grey images, with their text layer where they are not scans."""
 
 import math
-import os
-from dataclasses import replace
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -14,8 +13,10 @@ from docsort.errors import DocumentError
 from docsort.reading import limits
 from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
-from docsort.reading.pdf_scans import lone_scan, pixels_of
-from docsort.reading.raster import Region
+from docsort.reading.pdf_ends import refuse_several, up_to_end
+from docsort.reading.pdf_scans import bounds_on_page, lone_scan, pixels_of
+from docsort.reading.pdf_stand_ins import refuse_stand_in
+from docsort.reading.pdf_text import has_fields, text_layer
 
 if TYPE_CHECKING:
     from pikepdf import Pdf
@@ -28,29 +29,36 @@ HUGE_POINTS = 1700  # A page with a side longer than A2's is cropped to what is 
 
 class PdfDecoder:
     def __init__(self, file: BinaryIO, size: int) -> None:
-        file.seek(-min(size, 1 << 20), os.SEEK_END)
-        ends_properly = b"%%EOF" in file.read().rstrip(b"\0\t\n\r \x1a\xff")[-1024:]
+        ended = up_to_end(file, size)
+        self.file = ended or file  # Without any junk after its end.
         try:
-            self._pdf = pdfium.PdfDocument(file)
+            self._pdf = pdfium.PdfDocument(self.file)
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
                 raise DocumentError("needs a password. Save an unlocked copy and try again.") from error
             raise DocumentError(limits.CUT_OFF) from error
-        # PDFium repairs a cut-off file in silence, and would show its missing pages as blank.
-        if not ends_properly and not raw.FPDF_DocumentHasValidCrossReferenceTable(self._pdf):
+        try:
+            # PDFium repairs a file in silence, and would show the missing pages of a cut-off one as blank.
+            if not raw.FPDF_DocumentHasValidCrossReferenceTable(self._pdf):
+                if ended is None:
+                    raise DocumentError(limits.CUT_OFF)
+                refuse_several(self.file)
+            with damage_named():
+                refuse_stand_in(self._pdf, lambda: self._strict)
+        except DocumentError:
             self.close()
-            raise DocumentError(limits.CUT_OFF)
+            raise
         self._pdf.init_forms()
-        self._file = file
 
     def __len__(self) -> int:
         return len(self._pdf)
 
     def decode(self, index: int) -> Decoded:
         try:
-            if scan := lone_scan(page := self._pdf[index]):
-                return self._scanned(scan, page, index)
-            decoded = _render(page)
+            page, unit = self._page(index), self._unit(index)
+            if scan := lone_scan(page):
+                return self._scanned(scan, page, index, unit)
+            decoded = _render(page, unit)
             drawn = not any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
         except pdfium.PdfiumError as error:
             raise DocumentError(limits.CUT_OFF) from error
@@ -58,13 +66,32 @@ class PdfDecoder:
             self._check_content(index)
         return decoded
 
-    def _scanned(self, scan: pdfium.PdfImage, page: pdfium.PdfPage, index: int) -> Decoded:
+    def _page(self, index: int) -> pdfium.PdfPage:
+        """Load a page. PDFium draws no field of a file that has lost its form, so those are flattened."""
+        page = self._pdf[index]
+        if page.formenv or not has_fields(page):
+            return page
+        page.set_mediabox(*page.get_bbox())  # Flattening overlooks a box that the page inherits.
+        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+        page.close()
+        return self._pdf[index]
+
+    def _scanned(self, scan: pdfium.PdfImage, page: pdfium.PdfPage, index: int, unit: float) -> Decoded:
         limits.check_pixels(*scan.get_px_size())
-        pixels, (width, height) = pixels_of(scan, page, lambda: self._strict.pages[index]), page.get_size()
+        pixels = pixels_of(scan, page, lambda: self._strict.pages[index])
+        width, height = (side * unit for side in page.get_size())
         dpi, scanned_dpi = (
             72 * math.sqrt(math.prod(size) / (width * height)) for size in (pixels.shape, scan.get_px_size())
         )
         return Decoded(pixels, scale=Scale(dpi, (width / 72 * 25.4, height / 72 * 25.4), scanned_dpi))
+
+    def _unit(self, index: int) -> float:
+        """Return the points in one unit of the page's box. PDFium ignores this, the page's UserUnit."""
+        with suppress(Exception):  # PDFium opens files that pikepdf does not.
+            unit = float(self._strict.pages[index].obj.get("/UserUnit", 1))
+            if unit > 0:
+                return unit
+        return 1.0
 
     def _check_content(self, index: int) -> None:
         """PDFium stops drawing at damage in silence, and the page would pass for blank."""
@@ -81,45 +108,34 @@ class PdfDecoder:
     def _strict(self) -> "Pdf":
         import pikepdf
 
-        self._file.seek(0)
-        return pikepdf.open(self._file)
+        self.file.seek(0)
+        return pikepdf.open(self.file)
 
     def close(self) -> None:
         self._pdf.close()
 
 
-def _render(page: pdfium.PdfPage) -> Decoded:
-    width, height = page.get_size()
+def _render(page: pdfium.PdfPage, unit: float) -> Decoded:
+    width, height = (side * unit for side in page.get_size())
     if max(width, height) > HUGE_POINTS:
         _crop_to_content(page)
     area = math.prod(page.get_size())
-    covered, pixels, scanned_dpi = 0.0, DRAWN_PIXELS, None
+    covered, pixels, scanned_dpi = 0.0, float(DRAWN_PIXELS), None
     for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
-        left, bottom, right, top = image.get_bounds()
+        left, bottom, right, top = bounds_on_page(image)
         limits.check_pixels(*image.get_px_size())
         share = (right - left) * (top - bottom) / area
         covered += share
         if share > 0.02:
             pixels = max(pixels, min(math.prod(image.get_px_size()) / share, ENOUGH_PIXELS))
         if share > 0.9:
-            scanned_dpi = 72 * math.sqrt(math.prod(image.get_px_size()) / (share * area))
+            scanned_dpi = 72 / unit * math.sqrt(math.prod(image.get_px_size()) / (share * area))
     zoom = math.sqrt(pixels / area)
-    scale = Scale(72 * zoom, (width / 72 * 25.4, height / 72 * 25.4), scanned_dpi)
+    scale = Scale(72 / unit * zoom, (width / 72 * 25.4, height / 72 * 25.4), scanned_dpi)
     bitmap = page.render(zoom, grayscale=True)
     grey = np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
-    text = page.get_textpage()
     # A scan's text layer is another OCR's guess, which would not match what docsort reads in other scans.
-    if covered > 0.5 or text.count_chars() == 0:
-        return Decoded(grey, scale=scale)
-    to_page = bitmap.get_posconv(page).to_page
-
-    def text_in(line: Region) -> str:
-        # PDFium returns every character that touches the box, so ask along the line's middle only.
-        corners = replace(line, height=line.height / 5).corners()
-        points = np.array([to_page(round(x), round(y)) for x, y in corners.tolist()])
-        return " ".join(text.get_text_bounded(*points.min(axis=0), *points.max(axis=0)).split())
-
-    return Decoded(grey, text_in, scale)
+    return Decoded(grey, None if covered > 0.5 else text_layer(page, bitmap), scale)
 
 
 def _crop_to_content(page: pdfium.PdfPage) -> None:

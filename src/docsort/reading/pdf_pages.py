@@ -36,7 +36,7 @@ class PdfPages:
     def __init__(self, file: BinaryIO, size: int) -> None:
         # The two libraries repair damage differently, and the numbers must mean the pages that were read.
         with closing(PdfDecoder(file, size)) as decoder:
-            self._count = len(decoder)
+            self._count, file = len(decoder), decoder.file
         limits.check_pages(self._count)
         with damage_named(OSError):
             self._file, self._pdf, self._copied = file, _load(file), 0

@@ -25,14 +25,28 @@ _RECOLOURING = {"/Decode", "/DecodeParms", "/Mask", "/SMask", "/OC"}  # PDFium d
 
 def lone_scan(page: pdfium.PdfPage) -> pdfium.PdfImage | None:
     """The image, if it fills the page, upright and unstretched, with at most an OCR's invisible text."""
-    shown = (each for each in page.get_objects(max_depth=1) if not _is_invisible(each))
+    drawn = (each for each in page.get_objects() if each.type != raw.FPDF_PAGEOBJ_FORM)
+    shown = (each for each in drawn if not _is_invisible(each))
     image = next(shown, None)
     if not isinstance(image, pdfium.PdfImage) or next(shown, None) or raw.FPDFPage_GetAnnotCount(page):
         return None
-    (width, height), (a, b, c, d, *_) = image.get_px_size(), image.get_matrix().get()
+    (width, height), (a, b, c, d, *_) = image.get_px_size(), _matrix_on_page(image).get()
     upright = min(a, d, width) > 0 and b == c == 0 and math.isclose(a * height, d * width, rel_tol=SLACK)
-    fills = np.all(np.abs(np.subtract(image.get_bounds(), page.get_bbox())) <= SLACK * np.array([a, d, a, d]))
+    gaps = np.abs(np.subtract(bounds_on_page(image), page.get_bbox()))
+    fills = np.all(gaps <= SLACK * np.array([a, d, a, d]))
     return image if upright and fills else None
+
+
+def bounds_on_page(image: pdfium.PdfImage) -> tuple[float, float, float, float]:
+    """Return the image's left, bottom, right and top on the page."""
+    left, bottom, right, top = _matrix_on_page(image).on_rect(0, 0, 1, 1)
+    return left, bottom, right, top
+
+
+def _matrix_on_page(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
+    """Return the matrix that places an object on the page. PDFium's own places it in its form XObject."""
+    matrix = item.get_matrix()
+    return matrix if item.container is None else matrix.multiply(_matrix_on_page(item.container))
 
 
 def pixels_of(image: pdfium.PdfImage, page: pdfium.PdfPage, described: Callable[[], "Page"]) -> Pixels:
@@ -54,6 +68,8 @@ def _from_jpeg(image: pdfium.PdfImage, described: Callable[[], "Page"]) -> Pixel
     """Pillow decodes the brightness alone, and at a reduced size."""
     clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(image)) > 0
     if image.get_filters() != ["DCTDecode"] or clipped or raw.FPDFPageObj_HasTransparency(image):
+        return None
+    if image.container is not None:  # A form XObject may clip or fade it.
         return None
     with suppress(Exception):  # PDFium is more forgiving than the other two libraries.
         plain = [_RECOLOURING.isdisjoint(each.keys()) for each in described().get_images().values()]
