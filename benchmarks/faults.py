@@ -28,7 +28,10 @@ from docsort.demo import TAUGHT, UNTAUGHT, draw_pdf, draw_scan, write_demo
 
 MEMORY = 1_500_000_000  # For each process.
 AT_ONCE = 250  # Damaged copies on the disk.
-FORMATS = ("JPEG", "PNG", "TIFF", "fax TIFF", "PDF", "text PDF", "WEBP", "HEIC", "BMP", "GIF")
+FORMATS = (
+    *("JPEG", "PNG", "TIFF", "fax TIFF", "PDF", "fax PDF", "text PDF"),
+    *("WEBP", "HEIC", "AVIF", "JPEG2000", "BMP", "GIF"),
+)
 HARMS = ("cut off", "flipped bytes", "zeroed block", "zeroed end", "damaged header")
 OUTCOMES = ("refused", "right", "review", "unknown", "blank", "misfiled")
 UNNAMED = re.compile("Please report|crashed its worker|took over")
@@ -39,12 +42,16 @@ def sound(kind: str, format: str) -> bytes:
     if format == "text PDF":
         return draw_pdf(kind, 0)
     pages, file = draw_scan(kind, 0), io.BytesIO()
-    if format == "fax TIFF":
+    if format.startswith("fax"):
         pages = [page.point(lambda grey: 255 * (grey > 200)).convert("1") for page in pages]
+    as_pdf = {"save_all": True, "append_images": pages[1:], "creationDate": None, "modDate": None}
     options = {
         "TIFF": {"save_all": True, "append_images": pages[1:], "compression": "tiff_lzw"},
         "fax TIFF": {"save_all": True, "append_images": pages[1:], "compression": "group4"},
-        "PDF": {"save_all": True, "append_images": pages[1:], "creationDate": None, "modDate": None},
+        "PDF": as_pdf,
+        "fax PDF": as_pdf,
+        "AVIF": {"speed": 10},
+        "JPEG2000": {"quality_layers": [20]},
         "WEBP": {"method": 0},
         "PNG": {"compress_level": 1},
     }

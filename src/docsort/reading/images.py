@@ -10,9 +10,12 @@ from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 
+from docsort.errors import DocumentError
 from docsort.reading import limits
 from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
+from docsort.reading.soundness import image_files
+from docsort.reading.soundness.suspicion import looks_unfinished
 from docsort.reading.tiff import (
     MARKS,
     TiffImage,
@@ -53,12 +56,13 @@ class ImageDecoder:
         with damage_named():
             if index == self._last_index:  # Pillow forgets a loaded frame's turn, and that it failed.
                 self._image = _open(self._file)
-            image, self._last_index = self._image, index
+            image, file, self._last_index = self._image, self._file, index
             if len(self._frames) > 1 or self._frames[0] != image.tell():
                 image.seek(self._frames[index])
             limits.check_pixels(*image.size)
             if len(self._frames) > LONG_TIFF and isinstance(image, TiffImageFile):
-                image = _open(lone_frame(self._file, image.tag_v2.offset or 0))
+                file = lone_frame(file, image.tag_v2.offset or 0)
+                image = _open(file)
             stored = image.width * image.height
             dpi = image.info.get("dpi")
             if dpi and is_stored_sideways(image):
@@ -68,6 +72,10 @@ class ImageDecoder:
                 grey.getexif()[Tag.Orientation] = turn
                 ImageOps.exif_transpose(grey, in_place=True)
             pixels, scale = np.asarray(grey), _scale(image, stored, grey)
+        message = limits.damaged_picture(index + 1)
+        with damage_named(message=message):
+            if looks_unfinished(pixels) and image_files.is_damaged(image, file):
+                raise DocumentError(message)
         if len(self._frames) == 1:
             self.close()  # Frees the full-size page before it is read.
         return Decoded(pixels, scale=scale)

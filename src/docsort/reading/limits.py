@@ -10,6 +10,11 @@ MAX_SECONDS = 60.0  # A file.
 CUT_OFF = "is cut off or damaged. Scan or copy it again."
 
 
+def damaged_picture(page: int) -> str:
+    """Return the reason for refusing a page whose picture did not decode whole."""
+    return f"has a damaged picture on page {page}. Scan or copy it again."
+
+
 def check_bytes(count: int) -> None:
     if count == 0:
         raise DocumentError("is empty. Scan or copy it again.")

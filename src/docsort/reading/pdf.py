@@ -17,6 +17,7 @@ from docsort.reading.pdf_ends import refuse_several, up_to_end
 from docsort.reading.pdf_scans import bounds_on_page, lone_scan, pixels_of
 from docsort.reading.pdf_stand_ins import refuse_stand_in
 from docsort.reading.pdf_text import has_fields, text_layer
+from docsort.reading.soundness.suspicion import looks_unfinished
 
 if TYPE_CHECKING:
     from pikepdf import Pdf
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 # Pages are rendered to a count of pixels, never to a dpi: a page box may state any size.
 DRAWN_PIXELS = 3_800_000  # A4 at 200 dpi.
 BARE = 0.004  # The share of ink under which a page may be taken for blank.
+LOGOS = 0.1  # Pictures that cover less of a printed page are not its content.
 HUGE_POINTS = 1700  # A page with a side longer than A2's is cropped to what is on it.
 
 
@@ -56,14 +58,16 @@ class PdfDecoder:
     def decode(self, index: int) -> Decoded:
         try:
             page, unit = self._page(index), self._unit(index)
-            if scan := lone_scan(page):
-                return self._scanned(scan, page, index, unit)
-            decoded = _render(page, unit)
-            drawn = not any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+            scan = lone_scan(page)
+            decoded = self._scanned(scan, page, index, unit) if scan else _render(page, unit)
+            suspect = looks_unfinished(decoded.pixels) and not _stands_without_pictures(page, decoded)
         except pdfium.PdfiumError as error:
             raise DocumentError(limits.CUT_OFF) from error
-        if drawn and (decoded.pixels[::3, ::3] < 200).mean() < BARE:
-            self._check_content(index)
+        if suspect:
+            from docsort.reading.soundness.pdf_content import check_page
+
+            with damage_named():
+                check_page(page, self._strict, index)
         return decoded
 
     def _page(self, index: int) -> pdfium.PdfPage:
@@ -93,17 +97,6 @@ class PdfDecoder:
                 return unit
         return 1.0
 
-    def _check_content(self, index: int) -> None:
-        """PDFium stops drawing at damage in silence, and the page would pass for blank."""
-        import pikepdf
-
-        with damage_named():
-            page = self._strict.pages[index]
-            self._strict.get_warnings()  # Those so far are not about this page's content.
-            pikepdf.parse_content_stream(page)
-        if self._strict.get_warnings():
-            raise DocumentError(limits.CUT_OFF)
-
     @cached_property
     def _strict(self) -> "Pdf":
         import pikepdf
@@ -113,6 +106,14 @@ class PdfDecoder:
 
     def close(self) -> None:
         self._pdf.close()
+
+
+def _stands_without_pictures(page: pdfium.PdfPage, decoded: Decoded) -> bool:
+    """Say whether a page has enough print of its own, and its pictures are no more than logos."""
+    boxes = map(bounds_on_page, page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    inked = (decoded.pixels[::3, ::3] < 200).mean()
+    return bool(covered < LOGOS * math.prod(page.get_size()) and inked >= BARE)
 
 
 def _render(page: pdfium.PdfPage, unit: float) -> Decoded:

@@ -3,7 +3,7 @@
 import io
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, BinaryIO, cast
 
@@ -46,13 +46,27 @@ def page_frames(image: TiffImageFile, size: int) -> dict[int, int]:
         warnings.filterwarnings("error", "Corrupt EXIF|Truncated File")
         for index, _ in enumerate(islice(ImageSequence.Iterator(image), limits.MAX_PAGES + 1)):
             tags = image.tag_v2
-            starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
-            lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
-            if any(start + length > size for start, length in zip(starts, lengths, strict=False)):
+            if any(start + length > size for start, length in _strip_places(image)):
                 raise DocumentError(limits.CUT_OFF)
             if not _is_thumbnail(image):
                 pages[index] = tags.offset or 0
     return pages or first
+
+
+def strips_of(image: TiffImageFile, file: BinaryIO) -> list[bytes]:
+    """Return the stored strips or tiles of the image's present frame."""
+    strips = []
+    for start, length in _strip_places(image):
+        file.seek(start)
+        strips.append(file.read(length))
+    return strips
+
+
+def _strip_places(image: TiffImageFile) -> Iterator[tuple[int, int]]:
+    tags = image.tag_v2
+    starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
+    lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
+    return zip(starts, lengths, strict=False)
 
 
 def _is_thumbnail(image: TiffImageFile) -> bool:
@@ -76,9 +90,9 @@ def black_of_negative(image: Image.Image) -> float | None:
     return float(np.max(image.tag_v2.get(Tag.MaxSampleValue, 0xFFFF)))
 
 
-def lone_frame(file: BinaryIO, offset: int) -> BinaryIO:
-    """The frame at this offset, as a file of its own."""
-    _write([(_described(file), offset)], lone := io.BytesIO())
+def lone_frame(file: BinaryIO, offset: int, without: Collection[int] = ()) -> BinaryIO:
+    """Return the frame at this offset as a file of its own, without these tags."""
+    _write([(_described(file), offset)], lone := io.BytesIO(), without)
     lone.seek(0)
     return lone
 
@@ -114,16 +128,19 @@ def _described(file: BinaryIO) -> dict[str, Any]:
     }
 
 
-def _write(frames: Sequence[tuple[dict[str, Any], int]], file: BinaryIO) -> None:
+def _write(
+    frames: Sequence[tuple[dict[str, Any], int]], file: BinaryIO, without: Collection[int] = ()
+) -> None:
     from tifftools.tifftools import read_ifd, write_tiff
 
     big_endian = frames[0][0]["bigEndian"]
+    dropped = {*_DROPPED_TAGS, *without}
 
     def read() -> Iterator[dict[str, Any]]:
         for tiff, offset in frames:
             read_ifd(tiff["path_or_fobj"], tiff, offset, found := list[dict[str, Any]](), tagSet=None)
             [frame] = found
-            tags = {tag: entry for tag, entry in frame["tags"].items() if tag not in _DROPPED_TAGS}
+            tags = {tag: entry for tag, entry in frame["tags"].items() if tag not in dropped}
             bits = tags[Tag.BitsPerSample]["data"] if Tag.BitsPerSample in tags else [1]
             if tiff["bigEndian"] != big_endian and max(bits) > 8:
                 raise DocumentError("cannot be joined to a TIFF of the other byte order. Save both as PDF.")

@@ -1,0 +1,51 @@
+"""Finding damage in what a PDF page draws. PDFium leaves out in silence whatever it cannot decode."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pikepdf
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from pikepdf import ContentStreamInlineImage, Pdf, Stream
+
+from docsort.errors import DocumentError
+from docsort.reading import limits
+from docsort.reading.damage import damage_named
+from docsort.reading.soundness import pdf_images
+
+
+def check_page(page: pdfium.PdfPage, pdf: Pdf, index: int) -> None:
+    """Raise `DocumentError` if the page's content, or a picture that it draws, is damaged or missing."""
+    with damage_named():
+        described = pdf.pages[index]
+        pdf.get_warnings()  # Those so far are not about this page's content.
+        images = [*_drawn_images(pdf, described, described.obj.get("/Resources"), set())]
+        if pdf.get_warnings() and not images:
+            raise DocumentError(limits.CUT_OFF)
+    message = limits.damaged_picture(index + 1)
+    with damage_named(message=message):
+        # PDFium states no depth for an image that it cannot start to decode.
+        depths = [each.get_metadata().bits_per_pixel for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+        if 0 in depths or any(map(pdf_images.is_damaged, images)):
+            raise DocumentError(message)
+
+
+def _drawn_images(pdf: Pdf, content: Any, resources: Any, seen: set[tuple[int, int]]) -> Iterator[Any]:
+    """Yield each image and mask that is drawn. The resources may list those of other pages too."""
+    for instruction in pikepdf.parse_content_stream(content, "Do BI ID EI"):
+        if isinstance(instruction, ContentStreamInlineImage):
+            yield pdf.make_stream(instruction.iimage.read_raw_bytes(), instruction.iimage.obj)
+            continue
+        if str(instruction.operator) != "Do":
+            continue
+        drawn = resources.XObject[instruction.operands[0]]
+        if drawn.objgen in seen:
+            continue
+        seen.add(drawn.objgen)
+        if drawn.Subtype == "/Form":
+            yield from _drawn_images(pdf, drawn, drawn.get("/Resources", resources), seen)
+        elif drawn.Subtype == "/Image":
+            yield drawn
+            yield from (mask for mask in map(drawn.get, ("/Mask", "/SMask")) if isinstance(mask, Stream))
+        else:
+            raise DocumentError(limits.CUT_OFF)

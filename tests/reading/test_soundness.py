@@ -1,0 +1,241 @@
+"""A page whose picture is damaged is refused, and one that is blank or only oddly stored is not."""
+
+import base64
+import io
+import zlib
+from functools import cache
+
+import coding
+import numpy as np
+import pikepdf
+import pytest
+import resaving
+from pikepdf import Name
+from PIL import Image
+
+from docsort import Status
+from docsort.demo import Sheet, draw_scan, to_pdf
+from docsort.errors import DocumentError
+from docsort.reading.document import open_document
+from docsort.reading.images import LONG_TIFF
+from docsort.reading.soundness.suspicion import looks_unfinished
+
+PAGE = draw_scan("form-en", 0)[0].convert("L").reduce(2)
+WHITE = Image.new("L", PAGE.size, 255)
+
+
+def few_words():
+    page = WHITE.copy()
+    page.paste(PAGE.crop((0, 0, PAGE.width, 110)))
+    return page
+
+
+def pixels(data, number=1):
+    with open_document(io.BytesIO(data), None) as document:
+        return document.page(number).raster.reduced(1)[0]
+
+
+@cache
+def coded(codec):
+    return coding.CODECS[codec](PAGE)
+
+
+def zeroed(data, start, end):
+    return data[:start] + bytes(len(data[start:end])) + data[end:]
+
+
+HARMS = {
+    "zeroed from early on": lambda data: zeroed(data, len(data) // 20, len(data)),
+    "zeroed but for its ends": lambda data: zeroed(data, len(data) // 20, len(data) - 16),
+    "cut early": lambda data: data[: len(data) // 20],
+}
+
+
+@pytest.mark.parametrize("harm", HARMS)
+@pytest.mark.parametrize("codec", coding.CODECS)
+def test_a_damaged_picture_is_refused(codec, harm):
+    data, wrap = coded(codec)
+    with pytest.raises(DocumentError, match="damaged"):
+        pixels(wrap(HARMS[harm](data)))
+
+
+@pytest.mark.parametrize("codec", ["JPEG PDF", "Flate PDF", "JPX PDF", "JBIG2 PDF"])
+def test_one_zeroed_byte_is_an_error_and_not_blank(sorter, codec):
+    data, wrap = coded(codec)
+    place = {"JPX PDF": 4, "JBIG2 PDF": 34}.get(codec, 1)
+    result = sorter.classify(wrap(zeroed(data, place, place + 1)))
+    assert (result.status, "damaged picture on page 1" in result.reason) == (Status.ERROR, True)
+
+
+BARE = {
+    "white": lambda: WHITE,
+    "black": lambda: Image.new("L", PAGE.size, 0),
+    "mid-grey": lambda: Image.new("L", PAGE.size, 128),
+    "scanned": lambda: resaving.blank(PAGE.size),
+    "a few words": few_words,
+}
+
+
+@pytest.mark.parametrize("kind", BARE)
+@pytest.mark.parametrize("codec", coding.CODECS)
+def test_a_sound_page_with_little_on_it_is_decoded(codec, kind):
+    page = BARE[kind]()
+    data, wrap = coding.CODECS[codec](page)
+    decoded = pixels(wrap(data))
+    assert looks_unfinished(decoded)
+    expected = (np.mean(page), np.mean(coding.one_bit(page).convert("L")))
+    assert np.abs(np.subtract(expected, decoded.mean())).min() < 3
+
+
+def jpeg_pdf(page, change=bytes, **options):
+    return coding.pdf_of(change(resaving.save(page, "JPEG", **options)), page.size, Filter=Name.DCTDecode)
+
+
+def flate_pdf(page, change):
+    return coding.pdf_of(change(page.tobytes()), page.size, Filter=Name.FlateDecode)
+
+
+def changed(codec, page, change):
+    data, wrap = coding.CODECS[codec](page)
+    return wrap(change(data))
+
+
+def fax(page, compression="group4", **options):
+    return resaving.save(coding.one_bit(page), "TIFF", compression=compression, **options)
+
+
+def padded_exif():
+    exif = Image.Exif()
+    exif[0xEA1C] = bytes(4000)
+    return exif
+
+
+ODD = {
+    "JPEG with no end mark": lambda page: jpeg_pdf(page, lambda data: data[:-2]),
+    "JPEG with stray bytes": lambda page: jpeg_pdf(page, lambda data: data[:-2] + b"stray" * 9 + data[-2:]),
+    "JPEG padded inside": lambda page: jpeg_pdf(page, lambda data: data[:-2] + bytes(500) + data[-2:]),
+    "JPEG padded after": lambda page: resaving.save(page, "JPEG") + bytes(90_000),
+    "JPEG with its own tables": lambda page: resaving.save(page, "JPEG", optimize=True),
+    "JPEG that restarts often": lambda page: resaving.save(page, "JPEG", restart_marker_blocks=1),
+    "JPEG with a long profile": lambda page: resaving.save(page, "JPEG", icc_profile=bytes(200_000)),
+    "CMYK JPEG": lambda page: resaving.save(page.convert("CMYK"), "JPEG"),
+    "JPEG in ASCII85": lambda page: coding.pdf_of(
+        base64.a85encode(resaving.save(page, "JPEG")) + b"~>",
+        page.size,
+        Filter=[Name.ASCII85Decode, Name.DCTDecode],
+    ),
+    "JPEG TIFF in strips": lambda page: resaving.save(page.convert("RGB"), "TIFF", compression="jpeg"),
+    "Flate with no checksum": lambda page: flate_pdf(page, lambda data: zlib.compress(data)[:-4]),
+    "Flate with bytes after": lambda page: flate_pdf(page, lambda data: zlib.compress(data) + b"\r\n"),
+    "Flate that lacks a row": lambda page: flate_pdf(page, lambda data: zlib.compress(data[: -page.width])),
+    "G4 with no end mark": lambda page: changed("G4 PDF", page, lambda data: data[:-3]),
+    "G4 padded": lambda page: changed("G4 PDF", page, lambda data: data + bytes(4000)),
+    "G4 as Pillow puts it in a PDF": lambda page: resaving.pdf(coding.one_bit(page)),
+    "G4 in strips": lambda page: fax(page, strip_size=900),
+    "G4 turned": lambda page: fax(page, tiffinfo={274: 6}),
+    "G4 with its bits reversed": lambda page: fax(page, tiffinfo={266: 2}),
+    "G3 in strips": lambda page: fax(page, "group3", strip_size=900, tiffinfo={292: 5}),
+    "WebP of the best quality": lambda page: resaving.save(page, "WEBP", quality=100, method=2),
+    "WebP with EXIF": lambda page: resaving.save(page, "WEBP", exif=padded_exif()),
+    "AVIF with EXIF": lambda page: resaving.save(page, "AVIF", exif=padded_exif(), speed=10),
+    "JPEG 2000 in tiles": lambda page: resaving.save(
+        page, "JPEG2000", tile_size=(256, 256), quality_layers=[80, 40, 20]
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", ["white", "scanned", "a few words"])
+@pytest.mark.parametrize("oddity", ODD)
+def test_an_oddly_stored_page_is_decoded(oddity, kind):
+    assert np.median(pixels(ODD[oddity](BARE[kind]()))) > 230
+
+
+def edited(data, edit):
+    with pikepdf.open(io.BytesIO(data)) as pdf:
+        edit(pdf, pdf.pages[0])
+        pdf.save(file := io.BytesIO(), compress_streams=False)
+    return file.getvalue()
+
+
+def cut_flate(pdf, size=PAGE.size):
+    keys = {"Width": size[0], "Height": size[1], "BitsPerComponent": 8, "ColorSpace": Name.DeviceGray}
+    return pdf.make_stream(b"x\0lost", Subtype=Name.Image, Filter=Name.FlateDecode, **keys)
+
+
+def in_form(pdf, page):
+    resources = pikepdf.Dictionary(XObject={"/Scan": cut_flate(pdf)})
+    keys = {"Subtype": Name.Form, "BBox": page.MediaBox, "Resources": resources}
+    page.Resources.XObject.Form = pdf.make_stream(page.Contents.read_bytes(), **keys)
+    page.Contents = pdf.make_stream(b"/Form Do")
+
+
+def beside_a_footer(pdf, page):
+    page.Resources.XObject.Scan = cut_flate(pdf)
+    page.contents_add(b"BT /F 9 Tf 20 20 Td (Scanned with a phone) Tj ET", prepend=True)
+
+
+def inline(data):
+    def edit(pdf, page):
+        start = b"200 0 0 300 0 0 cm BI /W 200 /H 300 /BPC 8 /CS /G /F [/AHx /Fl] ID "
+        page.Contents = pdf.make_stream(start + data.hex().encode() + b"> EI")
+
+    return edit
+
+
+LOSSES = {
+    "the picture is gone": lambda _, page: delattr(page.Resources.XObject, "Scan"),
+    "its colours are unknown": lambda _, page: setattr(page.Resources.XObject.Scan, "ColorSpace", Name.Lost),
+    "its mask is damaged": lambda pdf, page: setattr(page.Resources.XObject.Scan, "SMask", cut_flate(pdf)),
+    "in a form": in_form,
+    "beside a footer": beside_a_footer,
+    "inline": inline(b"x\0lost"),
+}
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_damage_is_found_wherever_a_page_keeps_its_picture(loss):
+    with pytest.raises(DocumentError, match="damaged"):
+        pixels(edited(jpeg_pdf(WHITE), LOSSES[loss]))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda pdf, page: setattr(page.Resources.XObject, "Undrawn", cut_flate(pdf)),
+        inline(zlib.compress(b"\xff" * 200 * 300)),
+    ],
+)
+def test_a_blank_page_is_judged_by_what_it_draws(edit):
+    assert pixels(edited(jpeg_pdf(WHITE), edit)).min() == 255
+
+
+def test_a_damaged_logo_leaves_a_short_letter_readable():
+    def add_logo(pdf, page):
+        page.Resources.XObject = {"/Logo": cut_flate(pdf, (50, 50))}
+        page.contents_add(b"q 50 0 0 50 400 700 cm /Logo Do Q", prepend=True)
+
+    letter = Sheet()
+    for number in range(4):
+        letter.text(70, 200 + 20 * number, "We have received your payment, with thanks.", 12)
+    assert looks_unfinished(pixels(edited(to_pdf([letter]), add_logo)))
+
+
+@pytest.mark.parametrize("count", [3, LONG_TIFF + 1])
+@pytest.mark.parametrize("compression", ["group4", "tiff_lzw"])
+def test_a_damaged_page_is_refused_each_time_and_its_neighbours_are_read(compression, count):
+    page = coding.one_bit(PAGE)
+    data = resaving.save(page, "TIFF", *[page] * (count - 1), compression=compression, strip_size=10**9)
+    with Image.open(io.BytesIO(data)) as frames:
+        frames.seek(1)
+        [start], [length] = frames.tag_v2[273], frames.tag_v2[279]
+    with open_document(io.BytesIO(zeroed(data, start + 40, start + length)), None) as document:
+        for number in 1, 2, 2, 3:
+            if number == 2:
+                with pytest.raises(DocumentError, match="damaged"):
+                    document.page(number).raster  # noqa: B018
+            else:
+                assert np.array_equal(document.page(number).raster.reduced(1)[0], page.convert("L"))
+
+
+def test_a_page_of_print_is_not_examined():
+    assert not looks_unfinished(np.asarray(PAGE))
