@@ -3,7 +3,7 @@
     python benchmarks/faults.py FOLDER [--count 2000] [--seed 0] [--split]
 
 It runs every file in FOLDER, and seeded damaged copies of the demo's scans in each format. It fails on a
-traceback, a hang, a crashed worker, or a refusal with no named cause.
+traceback, a hang, a crashed worker, a refusal with no named cause, or a damaged copy that is called blank.
 """
 
 import argparse
@@ -146,7 +146,8 @@ def main() -> None:
     for each in results:
         if outcome(each) in ("blank", "misfiled") or UNNAMED.search(each["reason"]):
             print(f"{Path(each['path']).name}: {each['reason']}", file=sys.stderr)
-    sys.exit(any(UNNAMED.search(each["reason"]) for each in results))
+    copies_called_blank = sum(table[harm]["blank"] for harm in HARMS)
+    sys.exit(copies_called_blank > 0 or any(UNNAMED.search(each["reason"]) for each in results))
 
 
 if __name__ == "__main__":

@@ -59,6 +59,15 @@ def test_a_damaged_picture_is_refused(codec, harm):
         pixels(wrap(HARMS[harm](data)))
 
 
+@pytest.mark.parametrize("format", ["BMP", "TIFF"])
+def test_an_uncompressed_picture_is_refused_when_most_of_it_is_zeroed(format):
+    data = resaving.save(PAGE, format)
+    with pytest.raises(DocumentError, match="damaged picture"):
+        pixels(zeroed(data, len(data) // 20, len(data)))
+    for grey in 0, 255:
+        assert pixels(resaving.save(Image.new("L", PAGE.size, grey), format)).mean() == grey
+
+
 @pytest.mark.parametrize("codec", ["JPEG PDF", "Flate PDF", "JPX PDF", "JBIG2 PDF"])
 def test_one_zeroed_byte_is_an_error_and_not_blank(sorter, codec):
     data, wrap = coded(codec)
@@ -186,6 +195,7 @@ LOSSES = {
     "the picture is gone": lambda _, page: delattr(page.Resources.XObject, "Scan"),
     "its colours are unknown": lambda _, page: setattr(page.Resources.XObject.Scan, "ColorSpace", Name.Lost),
     "its mask is damaged": lambda pdf, page: setattr(page.Resources.XObject.Scan, "SMask", cut_flate(pdf)),
+    "its content is zeroed": lambda _, page: page.Contents.write(bytes(40)),
     "in a form": in_form,
     "beside a footer": beside_a_footer,
     "inline": inline(b"x\0lost"),
@@ -207,6 +217,13 @@ def test_damage_is_found_wherever_a_page_keeps_its_picture(loss):
 )
 def test_a_blank_page_is_judged_by_what_it_draws(edit):
     assert pixels(edited(jpeg_pdf(WHITE), edit)).min() == 255
+
+
+def test_a_page_with_no_content_is_blank_only_in_a_sound_file():
+    data = edited(jpeg_pdf(PAGE), lambda _, page: delattr(page.obj, "Contents"))
+    assert pixels(data).min() == 255
+    with pytest.raises(DocumentError, match="damaged"):
+        pixels(data.replace(b"xref", b"xxxx"))
 
 
 def test_a_damaged_logo_leaves_a_short_letter_readable():

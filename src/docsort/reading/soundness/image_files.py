@@ -26,6 +26,9 @@ def is_damaged(image: Image.Image, file: BinaryIO) -> bool:
     match image.format:
         case "JPEG" | "MPO":
             return jpeg.is_damaged(file.read())
+        case "BMP":
+            data = file.read()
+            return _is_mostly_zeroed(data[int.from_bytes(data[10:14], "little") :], image)
         case "WEBP":
             return photos.webp_is_damaged(file.read())
         case "JPEG2000":
@@ -37,6 +40,8 @@ def is_damaged(image: Image.Image, file: BinaryIO) -> bool:
 
 def _frame_is_damaged(image: TiffImageFile, file: BinaryIO) -> bool:
     tags, compression = image.tag_v2, image.info["compression"]
+    if compression == "raw" and tags.get(Tag.PhotometricInterpretation) != 0:  # There, zero is white.
+        return _is_mostly_zeroed(b"".join(strips_of(image, file)), image)
     if compression == "jpeg":
         # The strips may share their tables, which are then stored as a JPEG with no picture.
         start = tags.get(Tag.JPEGTables, b"").removesuffix(jpeg.END_MARK) or jpeg.START_MARK
@@ -48,6 +53,11 @@ def _frame_is_damaged(image: TiffImageFile, file: BinaryIO) -> bool:
         scheme = fax.Scheme.MIXED
     black = _as_stored(image, file) == (tags.get(Tag.PhotometricInterpretation) == 1)
     return fax.is_damaged(strips_of(image, file), black, scheme, tags.get(Tag.RowsPerStrip) or len(black))
+
+
+def _is_mostly_zeroed(samples: bytes, image: Image.Image) -> bool:
+    """Say whether uncompressed samples turn to pure black, which no scanner gives, before half way."""
+    return image.mode in ("L", "RGB") and 0 < len(samples.rstrip(b"\0")) < len(samples) / 2
 
 
 def _as_stored(image: TiffImageFile, file: BinaryIO) -> NDArray[np.bool_]:

@@ -6,7 +6,7 @@ from typing import Any
 import pikepdf
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
-from pikepdf import ContentStreamInlineImage, Pdf, Stream
+from pikepdf import ContentStreamInlineImage, Page, Pdf, Stream
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
@@ -20,7 +20,7 @@ def check_page(page: pdfium.PdfPage, pdf: Pdf, index: int) -> None:
         described = pdf.pages[index]
         pdf.get_warnings()  # Those so far are not about this page's content.
         images = [*_drawn_images(pdf, described, described.obj.get("/Resources"), set())]
-        if pdf.get_warnings() and not images:
+        if not images and (pdf.get_warnings() or _has_lost_content(page, described)):
             raise DocumentError(limits.CUT_OFF)
     message = limits.damaged_picture(index + 1)
     with damage_named(message=message):
@@ -28,6 +28,17 @@ def check_page(page: pdfium.PdfPage, pdf: Pdf, index: int) -> None:
         depths = [each.get_metadata().bits_per_pixel for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
         if 0 in depths or any(map(pdf_images.is_damaged, images)):
             raise DocumentError(message)
+
+
+def _has_lost_content(page: pdfium.PdfPage, described: Page) -> bool:
+    """Say whether a page draws nothing because its content is zeroed, or gone from a file that is damaged."""
+    if any(page.get_objects()):
+        return False
+    if "/Contents" not in described.obj:
+        return not raw.FPDF_DocumentHasValidCrossReferenceTable(page.pdf)
+    contents: Any = described.obj.Contents
+    streams = [contents] if isinstance(contents, Stream) else contents
+    return any(b"\0" in stream.read_bytes() for stream in streams)
 
 
 def _drawn_images(pdf: Pdf, content: Any, resources: Any, seen: set[tuple[int, int]]) -> Iterator[Any]:

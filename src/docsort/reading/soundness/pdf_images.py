@@ -79,4 +79,4 @@ def _black(data: bytes, codec: Name, settings: Dictionary, width: int, height: i
         pdf.save(file)
     with pdfium.PdfDocument(file) as alone:
         [shown] = alone[0].get_objects()
-        return np.asarray(shown.get_bitmap().to_pil().convert("L")) == 0
+        return ~np.asarray(shown.get_bitmap().to_pil().convert("L"), np.bool_)
