@@ -1,5 +1,6 @@
 """PDF pages as grey images, with their text layer where they are not scans."""
 
+import logging
 import math
 from contextlib import suppress
 from functools import cached_property
@@ -27,6 +28,9 @@ DRAWN_PIXELS = 3_800_000  # A4 at 200 dpi.
 BARE = 0.004  # The share of ink under which a page may be taken for blank.
 LOGOS = 0.1  # Pictures that cover less of a printed page are not its content.
 HUGE_POINTS = 1700  # A page with a side longer than A2's is cropped to what is on it.
+
+# It would advise another build of PDFium for each static XFA form, which this one draws well.
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)
 
 
 class PdfDecoder:
