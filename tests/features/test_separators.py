@@ -80,3 +80,14 @@ def test_the_sheets_of_paperless_ngx(name, numbers):
     path = Path(os.environ["DOCSORT_FORMATS"], "paperless-barcodes", name)
     with path.open("rb") as file, open_document(file, None) as pages:
         assert [page.number for page in pages if is_separator(page, [PATCHT, "CUSTOM BARCODE"])] == numbers
+
+
+@pytest.mark.parametrize("format", ["Code39", "Code128"])
+@pytest.mark.parametrize("turns", [0, 1])
+@pytest.mark.parametrize(("module_mm", "width", "grey"), [(0.4, 2, 20), (0.5, 4, 90), (0.9, 2, 240)])
+def test_a_streak_along_the_bars_hides_no_sheet(format, turns, module_mm, width, grey):
+    clean = sheet(PATCHT, format, module_mm).scan().raster.reduced(1)[0]
+    for left in range(300, 440, 17):
+        streaked = clean.copy()
+        streaked[:, left : left + width] = grey
+        assert is_separator(page_of(np.rot90(streaked, turns)), [PATCHT]), left

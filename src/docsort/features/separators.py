@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 import cv2
 import numpy as np
 
 from docsort.features.barcodes import Code, read_codes, smoothed
+from docsort.features.streaks import without_streaks
+from docsort.ocr.runtime import Pixels
 from docsort.reading.page import Page
 from docsort.reading.raster import Raster, Region
 
@@ -22,9 +25,11 @@ QUIET = 12  # The margin around a patch, which also joins the pieces of one code
 MOST_PATCHES = 4  # The largest ones. This and the next bound the time spent on a page of photos.
 MOST_PIXELS = 400_000  # A larger patch is halved. It takes 10 by 3 cm at 300 dpi.
 SMALL_PIXELS = 40_000  # A smaller one is doubled, for QR labels with two pixels to a module.
+MENDING = 5  # A median over so many pixels closes a white streak of two, which shows only within a bar.
 
 
 def is_separator(page: Page, values: Collection[str]) -> bool:
+    """Return whether the page bears a code with one of these values, even under a scanner's streak."""
     return bool(values) and any(code.value in values for code in _codes(page.raster))
 
 
@@ -35,10 +40,21 @@ def _codes(raster: Raster) -> Iterator[Code]:
     for area in _patches(raster):
         pixels, factor = raster.reduced(math.sqrt(area.width * area.height / MOST_PIXELS))
         (left, top), _, (right, bottom), _ = (area.corners() / factor).round().astype(int)
-        crop = pixels[top:bottom, left:right]
+        rows, columns = slice(top, bottom), slice(left, right)
+        crop = pixels[rows, columns]
         if crop.size < SMALL_PIXELS:
             crop = np.asarray(cv2.resize(crop, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC), np.uint8)
-        yield from list(read_codes(crop, area)) or read_codes(smoothed(crop), area, USUAL)
+        found = list(read_codes(crop, area))
+        yield from found
+        if not found:
+            for mended in chain(_filtered(crop), without_streaks(pixels, rows, columns)):
+                yield from read_codes(mended, area, USUAL)
+
+
+def _filtered(crop: Pixels) -> Iterator[Pixels]:
+    """Yield the crop with ragged bars smoothed, and then with white streaks closed."""
+    yield smoothed(crop)
+    yield np.asarray(cv2.medianBlur(crop, MENDING), np.uint8)
 
 
 def _patches(raster: Raster) -> Iterator[Region]:
