@@ -25,6 +25,7 @@ SKETCH = 65  # Values. They give a squared distance to within about a fifth.
 
 def look(layout: Layout) -> Floats:
     """The feature maps' means on a 3 by 3 grid and their spread, then the outline: shape, lines and ink."""
+    layout = layout.shortened or layout
     bands = np.array_split(layout.maps, 3, axis=1)
     grid = [cell.mean(axis=(1, 2)) for band in bands for cell in np.array_split(band, 3, axis=2)]
     length = median([line.length for line in layout.lines] or [3])

@@ -8,7 +8,8 @@ import numpy as np
 from docsort.ocr.runtime import Pixels
 from docsort.reading.raster import Points, Raster
 
-INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size.
+INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size,
+INK_SIDE = 150  # and this wide, or the print of a long roll would blur into grey.
 FAINTEST_INK = 14  # Grey levels below the paper around it. Scanner noise stays under this once reduced.
 DEVELOPING = 3  # The gain in contrast for a second look. More makes ink of the noise on a blank page.
 SPECK_PIXELS = 12  # On that copy: about a square millimetre or two.
@@ -38,7 +39,8 @@ def marked_share(raster: Raster) -> float:
 
 def _inked(raster: Raster) -> tuple[Pixels, int]:
     """Where a reduced page is darker than the paper around it, which leaves out shadows and scanner lids."""
-    small, factor = raster.reduced(math.sqrt(raster.width * raster.height / INK_PIXELS))
+    by_area = math.sqrt(raster.width * raster.height / INK_PIXELS)
+    small, factor = raster.reduced(min(by_area, max(1, min(raster.width, raster.height) / INK_SIDE)))
     depth = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8))
     split, _ = cv2.threshold(depth, 0, 1, cv2.THRESH_OTSU)
     return (depth > max(FAINTEST_INK, 0.7 * split)).view(np.uint8), factor

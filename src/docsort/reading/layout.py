@@ -48,11 +48,17 @@ class Layout:
     lines: list[Region]  # In the order in which they are worth reading.
     maps: Floats  # What the detector's backbone saw.
     ink: float  # The share of the page that is inked.
+    shortened: "Layout | None" = (
+        None  # Of a long roll: that of its two ends, joined in a picture of their own.
+    )
 
 
-def lay_out(raster: Raster, detector: Detector) -> Layout | None:
-    """The page's layout, upright or upside down; None when there is no ink."""
-    ink, share = ink_points(raster)
+def lay_out(raster: Raster, detector: Detector, inked: tuple[Points, float] | None = None) -> Layout | None:
+    """Return the page's layout, upright or upside down. None when there is no ink.
+
+    `inked` is the page's `ink_points`, if the caller has them already.
+    """
+    ink, share = inked or ink_points(raster)
     if len(ink) < 8:
         return None
     first = look_at(raster, _frame(ink, 0.0), detector, share)
@@ -80,12 +86,12 @@ def look_at(raster: Raster, frame: Region, detector: Detector, ink: float) -> La
     lines = [Region(*row) for row in rows[sizes[1] >= LOWEST_LINE].tolist()]
     direction = _direction(lines) if lines else 0.0
     kept = [_aligned(line, direction, frame.angle) for line in lines]
-    ordered = _by_worth(list(filter(None, kept)), frame.angle + direction)
+    ordered = by_worth(list(filter(None, kept)), frame.angle + direction)
     return Layout(frame, direction, ordered, maps, ink)
 
 
-def _by_worth(lines: list[Region], angle: float) -> list[Region]:
-    """From the top down, with headings brought forward, and prose and stray figures put back."""
+def by_worth(lines: list[Region], angle: float) -> list[Region]:
+    """Return the lines from the top down, with headings brought forward, and prose and figures put back."""
     right, down = axes(angle)[1].tolist()
     usual = median([line.height for line in lines] or [1])
 
@@ -117,9 +123,14 @@ def _apart(angle: Angles, other: Angles | float) -> Angles:
     return (angle - other + math.pi / 2) % math.pi - math.pi / 2
 
 
+def margin_around(width: float, height: float) -> float:
+    """Return the pixels of paper that a frame leaves on each side of ink of this size."""
+    return 0.03 * math.sqrt(width * height) + 8
+
+
 def _frame(ink: Points, angle: float) -> Region:
     low, high = np.quantile(ink @ axes(angle).T, (STRAY_INK, 1 - STRAY_INK), axis=0)
-    margin = 0.03 * math.sqrt(np.prod(high - low)) + 8
+    margin = margin_around(*(high - low))
     return Region.around(low - margin, high + margin, angle)
 
 

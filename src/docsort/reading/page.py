@@ -1,19 +1,19 @@
 """One page, which is decoded, laid out and read only when first asked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache, cached_property
 
-import cv2
 import numpy as np
 
-from docsort.ocr.engine import LINE_HEIGHT, Engine, Reading
-from docsort.ocr.runtime import Pixels
+from docsort.ocr.engine import Engine, Reading
 from docsort.reading.decoding import Decoded, Scale
-from docsort.reading.ink import developed, marked_share
+from docsort.reading.ink import developed, ink_points, marked_share
 from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at
+from docsort.reading.lines import line_picture
+from docsort.reading.photos import as_scanned
 from docsort.reading.raster import Raster, Region
+from docsort.reading.rolls import lay_out_roll, roll_frame
 
 # Lines that are the right way up read with a confidence near 0.98, and upside down near 0.6.
 LEGIBLE = 0.93
@@ -40,12 +40,20 @@ class Page:
         return self._decode()
 
     @cached_property
+    def _as_scanned(self) -> tuple[Raster, Scale | None]:
+        raster = Raster(self._decoded.pixels)
+        sheets = None if self._decoded.text_in else as_scanned(raster, self._engine)
+        return (sheets, None) if sheets else (raster, self._decoded.scale)
+
+    @property
     def raster(self) -> Raster:
-        return Raster(self._decoded.pixels)
+        """The page's picture. Of a photo, it is the sheet alone, made flat."""
+        return self._as_scanned[0]
 
     @property
     def scale(self) -> Scale | None:
-        return self._decoded.scale
+        """What the file says of the page's size. A photo does not show the size of its sheet."""
+        return self._as_scanned[1]
 
     @cached_property
     def layout(self) -> Layout | None:
@@ -91,9 +99,12 @@ class Page:
         )
 
     def _upright(self, raster: Raster) -> Layout | None:
-        layout = lay_out(raster, self._engine.detect)
+        detect, (points, share) = self._engine.detect, ink_points(raster)
+        roll = roll_frame(raster, points, detect)
+        view = lay_out_roll if roll else look_at
+        layout = view(raster, roll, detect, share) if roll else lay_out(raster, detect, (points, share))
         if layout and self._upside_down(_probes(layout)):
-            return look_at(raster, layout.frame.flipped(), self._engine.detect, layout.ink)
+            return view(raster, layout.frame.flipped(), detect, share)
         return layout
 
     def _upside_down(self, probes: list[Region]) -> bool:
@@ -121,15 +132,9 @@ class Page:
 
     def _recognise(self, lines: Sequence[Region]) -> list[Reading]:
         new = [line for line in lines if line not in self.readings]
-        self.readings.update(
-            zip(new, self._engine.recognise([self._crop(line) for line in new]), strict=True)
-        )
+        pictures = [line_picture(self.raster, line) for line in new]
+        self.readings.update(zip(new, self._engine.recognise(pictures), strict=True))
         return [self.readings[line] for line in lines]
-
-    def _crop(self, line: Region) -> Pixels:
-        width = max(1, round(LINE_HEIGHT * line.length))
-        crop = self.raster.cut(replace(line, height=line.height * 0.92), width, LINE_HEIGHT)
-        return np.asarray(cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX), np.uint8)
 
 
 def _probes(layout: Layout) -> list[Region]:

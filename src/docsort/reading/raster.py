@@ -11,6 +11,8 @@ from docsort.ocr.runtime import Pixels
 
 Points = NDArray[np.float64]
 
+LONGEST_WARPED = 32_766  # OpenCV 4 turns no picture with a longer side, and a till roll may have one.
+
 
 def axes(angle: float) -> Points:
     """The unit vectors along and across text that runs at this angle, as rows."""
@@ -81,6 +83,11 @@ class Raster:
         origin, right, below = (
             region.to_page((np.array([[0, 0], [1, 0], [0, 1]]) + 0.5) / size) / factor - 0.5
         )
+        if max(pixels.shape) > LONGEST_WARPED:
+            low = (region.corners().min(axis=0) / factor - 2).astype(int).clip(0, np.flip(pixels.shape) - 1)
+            high = np.maximum((region.corners().max(axis=0) / factor + 3).astype(int), low + 1)
+            pixels = pixels[low[1] : high[1], low[0] : high[0]]
+            origin, right, below = origin - low, right - low, below - low
         matrix = np.column_stack([right - origin, below - origin, origin])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         turned = cv2.warpAffine(pixels, matrix, size, flags=flags, borderValue=(self._paper,))

@@ -12,6 +12,7 @@ from docsort.reading.page import Page
 Plane = NDArray[Any]
 
 MM = 4  # Pixels to the millimetre, at which a pencil line still shows.
+NARROWEST_ROLL, LONGEST_ROLL = 57, 4000  # Millimetres.
 DARKEST_PAPER = 100  # Grey level. Tinted paper is lighter, and anything darker is printed.
 MUCH_BLACK = 0.05  # Of a page's middle. A 1-bit scan turns show-through black, but seldom this much.
 FAINTEST = 0.035  # The depth of the faintest mark, once smoothed. JPEG and paper grain stay below.
@@ -51,7 +52,8 @@ def kernel(width_mm: float, height_mm: float) -> Plane:
 
 
 def _pixels_per_mm(page: Page) -> float:
-    """A file may state any size. What no feeder takes is read as A4."""
-    side = max(page.raster.width, page.raster.height)
+    """A file may state any size. What no feeder takes is read as A4, or as a till roll if it is slender."""
+    short, side = sorted((page.raster.width, page.raster.height))
     stated = max(page.scale.size_mm) if page.scale else 0
-    return float(side / (stated if 50 <= stated <= 450 else 297))
+    likely = min(max(297, NARROWEST_ROLL * side / short), LONGEST_ROLL)
+    return float(side / (stated if 50 <= stated <= 450 else likely))
