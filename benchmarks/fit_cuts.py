@@ -17,7 +17,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from docsort.features import cues, pages
-from docsort.features.blanks import as_back
+from docsort.features.blanks import printed_pages
 from docsort.features.glance import Glance, glance
 from docsort.methods import Lesson
 from docsort.methods.cutting import DOUBT, Run, Samples, Sight, signs
@@ -64,8 +64,7 @@ Trial = tuple[Samples, list[tuple[str, bool, list[Sight]]]]  # Each other docume
 
 def read_one(source: Path | bytes) -> list[tuple[bytes, Glance]]:
     with opened(as_input(source), "ppocr") as document:
-        kept = (page for page in document if not as_back(page, lambda: None))
-        both = ((page, each) for page in kept for each in pages.page_features([page]))
+        both = ((page, each) for page in printed_pages(document) for each in pages.page_features([page]))
         return [(pages.dump([(each, BUDGETS[-1])]), glance(page, each)) for page, each in both]
 
 

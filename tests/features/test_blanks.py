@@ -1,4 +1,5 @@
 import os
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -6,10 +7,11 @@ import pytest
 from backs import Back, page_of
 
 from docsort.demo import draw_scan
-from docsort.features.blanks import Back as Verdict
-from docsort.features.blanks import as_back
+from docsort.errors import DocumentError
+from docsort.features.blanks import Content, examine, printed_pages
 from docsort.ocr.engine import load
 from docsort.reading.document import open_document
+from docsort.reading.page import Page
 
 WEAR = ("dust", "streaks", "folds", "edges", "holes", "staple")
 SCANS = {
@@ -27,7 +29,7 @@ MARKS = {
 
 
 def is_blank(page, front):
-    return as_back(page, front) is Verdict.BLANK
+    return examine(page, front).content is Content.BLANK
 
 
 def nothing():
@@ -108,5 +110,59 @@ def test_no_real_document_starts_with_a_blank_page():
 
 def test_show_through_as_dark_as_its_front_is_still_a_back(front):
     back = Back(0, 150).show_through(front, 0.6, 0.1).scan(threshold=0.8)
-    assert as_back(back, lambda: page_of(front)) is Verdict.MARKED
-    assert as_back(page_of(np.asarray(draw_scan("form-en", 2)[0])), lambda: page_of(front)) is None
+    assert examine(back, lambda: page_of(front)) == (Content.MARKS, False)
+    assert examine(back, nothing, lambda: page_of(front)) == (Content.MARKS, True)
+    other = page_of(np.asarray(draw_scan("form-en", 2)[0]))
+    assert examine(other, lambda: page_of(front)).content is Content.PRINT
+
+
+def test_a_backs_own_print_counts_below_what_shows_through(front):
+    back = Back(0, 150).show_through(front, 0.3, 0.1).printed("Payable within thirty days", 10, at=(20, 280))
+    assert examine(back.scan(), lambda: page_of(front)).content is Content.PRINT
+
+
+@pytest.mark.parametrize("depth", [0.04, 0.1])
+@pytest.mark.parametrize("text", ["TAX INV 7928F713 (KL) SDN BHD", "paid in cash"])
+def test_faint_print_that_reads_is_print(text, depth):
+    page = Back(0).printed(text, 14, depth, at=(30, 60)).scan(noise=1)
+    assert examine(page, never, never).content is Content.PRINT
+
+
+def test_a_page_that_plainly_reads_costs_no_more_reading_and_no_other_page(front):
+    page = page_of(front)
+    assert page.layout
+    read = dict(page.readings)
+    assert next(printed_pages(chain([page], iter(never, None)))) is page
+    assert page.readings == read
+
+
+def test_backs_on_both_sides_of_a_front_are_passed_over(front):
+    backs = [Back(seed).show_through(front, 0.3, 0.1).scan() for seed in range(2)]
+    pages = [backs[0], page_of(front), backs[1], Back(0).dust().scan()]
+    assert list(printed_pages(pages)) == [pages[1]]
+
+
+def test_a_file_with_only_a_scribble_is_not_blank():
+    scribble = Back(3, 150).note(0.15, words=1).scan()
+    assert [page.raster for page in printed_pages([Back(0).scan(), scribble])] == [scribble.raster]
+
+
+def test_speckle_is_blank_and_a_note_on_it_is_not():
+    speckle = np.random.default_rng(0).random((2339, 1654)) > 0.005
+    pages = [back.scan(threshold=0.8).raster.reduced(1)[0] for back in (Back(0), Back(0).note(0.6, words=1))]
+    assert [is_blank(page_of(pixels * speckle, 200), nothing) for pixels in pages] == [True, False]
+
+
+def test_damage_to_the_next_page_is_reported_in_its_turn(front):
+    attempts = []
+
+    def decode():
+        attempts.append(1)
+        raise DocumentError("is damaged.")
+
+    mirrored = page_of(front[:, ::-1])
+    pages = printed_pages([mirrored, Page(2, decode, load())])
+    assert next(pages) is mirrored
+    with pytest.raises(DocumentError, match="is damaged"):
+        next(pages)
+    assert len(attempts) == 1

@@ -12,7 +12,7 @@ from docsort.features.glance import Glance
 from docsort.methods.cutting import Samples, Sight, sequence
 from docsort.methods.cutting.samples import Nearness, Resemblance
 from docsort.results import Result, Status
-from docsort.sorter.splitting.leaves import Mute
+from docsort.sorter.splitting.leaves import EarlyBack, Mute
 from docsort.sorter.splitting.spans import spans
 
 
@@ -48,10 +48,21 @@ def sight(chance):
 @pytest.mark.parametrize("seed", range(200))
 def test_every_page_is_in_one_document_or_is_dropped(seed):
     chance, drop_blank = Random(seed), seed % 2 == 1
-    kinds = [*Mute, Mute.BLANK, DocumentError("is damaged."), None, None, None]
+    kinds = [
+        *Mute,
+        Mute.BLANK,
+        DocumentError("is damaged."),
+        None,
+        None,
+        None,
+        EarlyBack(Mute.BLANK),
+        EarlyBack(Mute.OTHER),
+    ]
     leaves = [chance.choice(kinds) or sight(chance) for _ in range(chance.randint(1, 12))]
     found, dropped = spans(leaves, Samples([]), drop_blank)
-    kept, kind = [page for span in found for page in span.pages], dict(enumerate(leaves, 1))
+    kept, kind = [page for span in found for page in span.pages], {}
+    for number, leaf in enumerate(leaves, 1):
+        kind[number] = leaf.kind if isinstance(leaf, EarlyBack) else leaf
     assert (kept, sorted(kept + [each.page for each in dropped])) == (sorted(kept), list(kind))
     assert all(kind[each.page] is Mute[each.kind.upper()] for each in dropped)
     assert not (drop_blank and Mute.BLANK in map(kind.get, kept))
@@ -59,6 +70,8 @@ def test_every_page_is_in_one_document_or_is_dropped(seed):
         between = [kind[page] for page in range(span.pages[0], span.pages[-1] + 1)]
         assert Mute.SEPARATOR not in between
         assert set(map(id, between)) != {id(Mute.BLANK)} or len(between) == len(leaves)
+        if any(isinstance(each, DocumentError) for each in between):
+            assert sum(each is not Mute.BLANK for each in between) == 1
         if span.doubts or any(isinstance(each, DocumentError) for each in between):
             assert span.part(sight(chance).result, None).status is Status.REVIEW
     for before, after in pairwise(found):

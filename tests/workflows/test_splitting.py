@@ -1,6 +1,5 @@
 """Cutting drawn batches with the real OCR."""
 
-import io
 import shutil
 import sqlite3
 import subprocess
@@ -8,7 +7,9 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
+from backs import Back
 from commands import records, run
 from PIL import Image
 from serving import documents
@@ -132,13 +133,67 @@ def test_rules_see_each_document_as_a_file_of_its_own(model):
     assert found == [((1,), "form-en"), ((2, 3), "statement")]
 
 
-def test_a_page_that_cannot_be_read_holds_only_its_own_document(office):
-    huge = Image.new("1", (15_000, 15_000), 1)
-    first, *rest = *draw_scan("form-en", 901), huge, *draw_scan("form-de", 901)
-    first.save(file := io.BytesIO(), "TIFF", save_all=True, append_images=rest, compression="tiff_lzw")
-    held, other = office.split(file.getvalue()).documents
-    assert (held.page_numbers, held.status, other.type) == ((1, 2), "review", "form-de")
+def too_large():
+    return [Image.new("1", (15_000, 15_000), 1)]
+
+
+def test_a_page_that_cannot_be_read_is_a_part_of_its_own(office):
+    stack = joined(draw_scan("form-en", 901), too_large(), draw_scan("form-de", 901), format="TIFF")
+    before, held, after = office.split(stack, drop_blank=True).documents
+    assert (before.type, held.page_numbers, held.status, after.type) == ("form-en", (2,), "review", "form-de")
     assert held.reason.startswith("Page 2 has an image of 15,000 by 15,000 pixels")
+    parts = office.split(stack, only_separators=True).documents
+    assert [part.page_numbers for part in parts] == [(1,), (2,), (3,)]
+
+
+def test_a_document_that_may_have_lost_a_page_to_damage_is_not_filed(office):
+    first, _, third = lease(11, 3)
+    parts = office.split(joined([first], too_large(), [third], lease(12), format="TIFF")).documents
+    assert [(part.page_numbers, part.type) for part in parts] == [
+        ((1,), None),
+        ((2,), None),
+        ((3,), None),
+        ((4, 5), "lease"),
+    ]
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+def test_a_stack_that_was_fed_back_to_front_mixes_no_documents(office, numbered):
+    stack = (
+        lease(11, 2, numbered),
+        draw_scan("form-en", 901),
+        lease(12, 3, numbered),
+        draw_scan("form-de", 901),
+    )
+    parts = office.split(joined(*(pages[::-1] for pages in stack[::-1]))).documents
+    assert [(part.page_numbers, part.type) for part in parts] == [
+        ((1,), "form-de"),
+        ((2, 3, 4), None),
+        ((5,), "form-en"),
+        ((6, 7), None),
+    ]
+    assert all("back to front" in part.reason for part in parts if not part.type)
+
+
+@pytest.mark.parametrize("depth", [0.15, 0.5])
+def test_a_back_that_was_scanned_first_goes_with_its_front(office, depth):
+    [front] = draw_scan("form-en", 901)
+    sheet = Back(0, size=(148, 210)).show_through(np.asarray(front), depth, 0.1)
+    back = Image.fromarray(sheet.scan().raster.reduced(1)[0])
+    found, _ = cut(office, draw_scan("hotel-bill", 901)[:1], [back, front])
+    assert (found[0][0], found[1:]) == ((1,), [((2, 3), "form-en")])
+    result, clean = (office.classify(joined(pages)) for pages in ([back, front], [front]))
+    assert (result.type, result.confidence) == ("form-en", clean.confidence)
+
+
+def test_faded_receipts_are_neither_dropped_nor_joined(office):
+    kinds = "receipt-grocer", "receipt-hardware"
+    faded = [[draw_scan(kind, 901)[0].point(lambda grey: 245 + grey // 26)] for kind in kinds]
+    batch = office.split(joined(draw_scan("form-en", 901), *faded, format="TIFF"), drop_blank=True)
+    assert [(part.page_numbers, part.best) for part in batch.documents[1:]] == [
+        ((2,), kinds[0]),
+        ((3,), kinds[1]),
+    ]
 
 
 @pytest.mark.parametrize("suffix", ["pdf", "tif"])

@@ -11,7 +11,9 @@ from docsort.reading.raster import Points, Raster
 INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size,
 INK_SIDE = 150  # and this wide, or the print of a long roll would blur into grey.
 FAINTEST_INK = 14  # Grey levels below the paper around it. Scanner noise stays under this once reduced.
-DEVELOPING = 3  # The gain in contrast for a second look. More makes ink of the noise on a blank page.
+# The least and the most gain in contrast for a second look. The most finds print of 3% in a clean scan.
+DEVELOPING = (3, 10)
+NOISE_PEAK = 2.5  # The deepest noise, over its median depth. A gain that makes ink of it is too much.
 SPECK_PIXELS = 12  # On that copy: about a square millimetre or two.
 
 
@@ -26,7 +28,9 @@ def evened(view: Pixels) -> Pixels:
 def developed(raster: Raster) -> Raster:
     """With whatever differs a little from the paper, be it darker or lighter, as ink."""
     pixels, _ = raster.reduced(1)
-    ink = DEVELOPING * np.abs(np.arange(256) - np.median(pixels[::16, ::16]))
+    noise = NOISE_PEAK * float(np.median(_depth(raster)[0][::3, ::3]))
+    gain = np.clip(FAINTEST_INK / max(noise, 1), *DEVELOPING)
+    ink = gain * np.abs(np.arange(256) - np.median(pixels[::16, ::16]))
     return Raster(np.asarray(cv2.LUT(pixels, (255 - ink.clip(0, 255)).astype(np.uint8))))
 
 
@@ -37,11 +41,21 @@ def marked_share(raster: Raster) -> float:
     return float(areas[areas > SPECK_PIXELS].sum() / inked.size)
 
 
-def _inked(raster: Raster) -> tuple[Pixels, int]:
-    """Where a reduced page is darker than the paper around it, which leaves out shadows and scanner lids."""
+def _depth(raster: Raster) -> tuple[Pixels, int]:
+    """Return how much darker a reduced page is than the paper around, and the factor of its reduction.
+
+    That leaves out shadows and scanner lids.
+    """
     by_area = math.sqrt(raster.width * raster.height / INK_PIXELS)
     small, factor = raster.reduced(min(by_area, max(1, min(raster.width, raster.height) / INK_SIDE)))
-    depth = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8))
+    return np.asarray(
+        cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8)), np.uint8
+    ), factor
+
+
+def _inked(raster: Raster) -> tuple[Pixels, int]:
+    """Return where a reduced page has ink, and the factor of its reduction."""
+    depth, factor = _depth(raster)
     split, _ = cv2.threshold(depth, 0, 1, cv2.THRESH_OTSU)
     return (depth > max(FAINTEST_INK, 0.7 * split)).view(np.uint8), factor
 

@@ -1,18 +1,20 @@
 """One page, which is decoded, laid out and read only when first asked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from difflib import SequenceMatcher
 from functools import cache, cached_property
 
 import numpy as np
 
+from docsort.errors import DocumentError
 from docsort.ocr.engine import Engine, Reading
 from docsort.reading.decoding import Decoded, Scale
 from docsort.reading.ink import developed, ink_points, marked_share
 from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at
 from docsort.reading.lines import line_picture
 from docsort.reading.photos import as_scanned
-from docsort.reading.raster import Raster, Region
+from docsort.reading.raster import Points, Raster, Region
 from docsort.reading.rolls import lay_out_roll, roll_frame
 
 # Lines that are the right way up read with a confidence near 0.98, and upside down near 0.6.
@@ -21,6 +23,7 @@ LEGIBLE_ALONE = 0.95  # For one line, which then has ten letters or more. None o
 CLEARLY_BETTER = 0.2  # The gap in confidence between the two ways up that settles it.
 PROBE_LINES = 2  # Tried first. Where they leave doubt, a few at a time from all over the page follow.
 MORE_PROBES = (3, 6, 12)
+FAINT_PROBES, FAINTLY_LEGIBLE = 12, 0.88  # For faint print. Noise never read so well in drawn blank pages.
 # A page with no text is blank below this share of ink, which covers punch holes and a paper edge.
 BLANK_INK = 0.004
 LAYER_AGREES = (
@@ -36,8 +39,18 @@ class Page:
         self.readings: dict[Region, Reading] = {}  # Those of an earlier look at this page may be put here.
 
     @cached_property
+    def _decoding(self) -> Decoded | DocumentError:
+        """The outcome of the one attempt, since a second may hand over half of a damaged picture."""
+        try:
+            return self._decode()
+        except DocumentError as error:
+            return error
+
+    @property
     def _decoded(self) -> Decoded:
-        return self._decode()
+        if isinstance(self._decoding, DocumentError):
+            raise self._decoding
+        return self._decoding
 
     @cached_property
     def _as_scanned(self) -> tuple[Raster, Scale | None]:
@@ -56,16 +69,43 @@ class Page:
         return self._as_scanned[1]
 
     @cached_property
+    def _ink(self) -> tuple[Points, float]:
+        return ink_points(self.raster)
+
+    @property
+    def ink(self) -> float:
+        """The share of the page that is inked, which is known long before its layout."""
+        return self._ink[1]
+
+    @cached_property
     def layout(self) -> Layout | None:
-        """Upright. None when the page is blank."""
-        layout = self._upright(self.raster)
+        """The upright layout. None when the page has no text and hardly any ink."""
+        layout = self._upright(self.raster, *self._ink)
         if layout and self._has_text(layout):
             return layout
         # Print may be white, or very faint. So is what shows through from the front, but that does not read.
-        second = self._upright(developed(self.raster))
-        if second and _legibility(self._recognise(_probes(second)[:PROBE_LINES])) >= LEGIBLE:
+        boosted = developed(self.raster)
+        second = self._upright(boosted, *ink_points(boosted))
+        if second and self._has_legible_line(second):
             return second
         return layout if layout and marked_share(self.raster) >= BLANK_INK else None
+
+    def laid_out(self) -> "Page":
+        """Return the page with a layout, which takes in all of it if it has too little ink for one."""
+        page = copy(self)
+        page.layout = self.layout or look_at(self.raster, self.raster.whole, self._engine.detect, 0)
+        return page
+
+    def probe_readings(self) -> Iterator[Reading]:
+        """Yield what OCR sees in the lines that show which way up the page is. Most are read already."""
+        for line in _probes(self.layout)[:PROBE_LINES] if self.layout else []:
+            yield from self._recognise([line])
+
+    def mirrored_reading(self, line: Region) -> Reading:
+        """Return what OCR sees in the line's mirror image, whichever way up that reads better."""
+        picture = line_picture(self.raster, line)
+        readings = self._engine.recognise([picture[:, ::-1].copy(), picture[::-1].copy()])
+        return max(readings, key=lambda reading: reading.confidence)
 
     def read(self, count: int) -> list[str]:
         """The first lines."""
@@ -98,8 +138,8 @@ class Page:
             else None
         )
 
-    def _upright(self, raster: Raster) -> Layout | None:
-        detect, (points, share) = self._engine.detect, ink_points(raster)
+    def _upright(self, raster: Raster, points: Points, share: float) -> Layout | None:
+        detect = self._engine.detect
         roll = roll_frame(raster, points, detect)
         view = lay_out_roll if roll else look_at
         layout = view(raster, roll, detect, share) if roll else lay_out(raster, detect, (points, share))
@@ -123,6 +163,13 @@ class Page:
             if abs(flipped - upright) > CLEARLY_BETTER:
                 break
         return flipped > upright
+
+    def _has_legible_line(self, layout: Layout) -> bool:
+        """Return whether the first lines read, or any one of the next few. Print fades unevenly."""
+        probes = _probes(layout)
+        return _legibility(self._recognise(probes[:PROBE_LINES])) >= LEGIBLE or any(
+            _legibility(self._recognise([line])) >= FAINTLY_LEGIBLE for line in probes[:FAINT_PROBES]
+        )
 
     def _has_text(self, layout: Layout) -> bool:
         """A line as long as a word counts in any script. A shorter one may be a smudge, unless it reads."""

@@ -1,66 +1,128 @@
-"""Telling the blank back of a sheet from a page that bears anything at all.
+"""Tells pages with print of their own from blank backs, in one way for classifying and for splitting.
 
 The limits in this package were set on the corpora and on drawn backs, and checked on others drawn afresh.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from enum import Enum, auto
+from functools import cache, partial
+from typing import NamedTuple
 
-from docsort.features.blanks.depths import depth_of, is_black
-from docsort.features.blanks.marks import marks_in, wear_in
+from docsort.errors import DocumentError
+from docsort.features.blanks.depths import Plane, depth_of, is_black
+from docsort.features.blanks.legibility import has_own_print, is_mirror_writing, reads_plainly
+from docsort.features.blanks.marks import is_even, marks_in, wear_in
 from docsort.features.blanks.showthrough import laid_over, without_front, without_ghost
 from docsort.reading.page import Page
 
-WORD_LETTERS = 10  # Fewer may be chance.
-JUMBLE_LINES, JUMBLE = 10, 0.35  # Under this share of so many lines of mirrored print is words.
 # A scan that shows the front shows every crease too, so a mark on it needs more area, by its depth.
 LEAST_LEFT = {0: 7, 0.25: 2.5}
+# A page with less ink is searched for marks before text. Its depths are raised so much for that search that
+# the faintest print which the OCR reads counts as a mark.
+LITTLE_INK, FAINT_GAIN = 0.004, 3
+MOST_LINES = 80  # That are searched for a back's own print among what shows through. A full page has fewer.
+
+Neighbour = Callable[[], Page | None]
 
 
-class Back(Enum):
+class Content(Enum):
+    """What a page holds."""
+
+    PRINT = auto()  # It may be a page of a document in its own right.
+    MARKS = auto()  # It has no line of its own, but something that must be kept: a scribble, or a doubt.
     BLANK = auto()  # All on it is dirt, wear, or the front showing through.
-    MARKED = auto()  # The front shows through, and there may be more.
+
+
+class Finding(NamedTuple):
+    """What a page holds, and whether it is the back of the page that follows it."""
+
+    content: Content
+    front_follows: bool = False
 
 
 def printed_pages(pages: Iterable[Page]) -> Iterator[Page]:
-    """Yield the pages that are not blank, each when it is asked for."""
-    return (page for page in pages if page.layout)
+    """Yield the pages that have print of their own, each when it is asked for.
+
+    A file that has only marks is not blank, so its first marked page stands for it.
+    """
+    rest = iter(pages)
+    previous, marked, any_printed = None, None, False
+    page = next(rest, None)
+    while page:
+        following = cache(partial(next, rest, None))  # Asked for only if this page may be its back.
+        # Once a page has print, faint marks change nothing, and a clean page is quicker to search for text.
+        is_clean = any_printed and not page.ink and not page.layout
+        content = Content.BLANK if is_clean else examine(page, _always(previous), following).content
+        if content is Content.PRINT:
+            any_printed = True
+            yield page
+        elif content is Content.MARKS:
+            marked = marked or page
+        previous, page = page, following()
+    if marked and not any_printed:
+        yield marked.laid_out()
 
 
-def as_back(page: Page, front: Callable[[], Page | None]) -> Back | None:
-    """None if it may be a page in its own right. In doubt it is not blank."""
-    if _reads(page):
-        return None
+def examine(page: Page, before: Neighbour = lambda: None, after: Neighbour = lambda: None) -> Finding:
+    """Return what a page holds. In doubt it is not blank.
+
+    The pages before and after it are asked for only if it may be the back of one of them.
+    """
+    if page.ink < LITTLE_INK and _is_bare(page):
+        return Finding(Content.BLANK)
+    if reads_plainly(page) or has_own_print(page):
+        return Finding(Content.PRINT)
     depth, black = depth_of(page), is_black(page)
     clear = ~wear_in(depth)
-    if not (black or marks_in(depth, clear).any()):
-        return Back.BLANK
-    before = front()
-    mirror = laid_over(depth_of(before), depth * clear) if before else None
-    if mirror is not None and not black and (rest := without_front(depth, clear, mirror)) is not None:
-        clear &= ~wear_in(rest)
-        if not any(marks_in(rest, clear & (rest > deep), area).any() for deep, area in LEAST_LEFT.items()):
-            return Back.BLANK
-    elif not black and (rest := without_ghost(depth, clear)) is not None and not marks_in(rest, clear).any():
-        return Back.BLANK if _is_jumble(page) else None
-    # In a script that the OCR lacks, every page is a jumble.
-    is_back = before and mirror is not None and _is_jumble(page) and not _is_jumble(before)
-    return Back.MARKED if is_back else None
+    if not (black or marks_in(depth, clear).any()) or (not page.layout and is_even(depth)):
+        return Finding(Content.BLANK)
+    unexplained = Finding(Content.PRINT if page.layout else Content.MARKS)
+    fronts = []
+    for front_follows, neighbour in ((False, before), (True, after)):
+        front = _decoded(neighbour)
+        mirror = laid_over(depth_of(front), depth * clear) if front else None
+        if front and mirror is not None:
+            if not black and _shows_only(mirror, depth, clear):
+                return Finding(Content.BLANK, front_follows)
+            fronts.append((front_follows, front))
+    if not is_mirror_writing(page):
+        return unexplained
+    for front_follows, front in fronts:
+        # In a script that the OCR lacks, every page is a jumble.
+        if (reads_plainly(front) or has_own_print(front)) and not has_own_print(page, MOST_LINES):
+            return Finding(Content.MARKS, front_follows)
+    return Finding(Content.BLANK) if not (black or fronts) and _is_ghost(depth, clear) else unexplained
 
 
-def _reads(page: Page) -> bool:
-    """Mirrored print reads too, but as a jumble of figures and of large and small letters."""
-    texts = (" ".join(page.read(count)) for count in (3, 6, JUMBLE_LINES))
-    return any(_word_letters(text) > max(WORD_LETTERS, len(text) / 2) for text in texts)
+def _is_bare(page: Page) -> bool:
+    """Return whether the page has not even a very faint mark, which takes no search for text."""
+    depth = depth_of(page)
+    return not (is_black(page) or marks_in(FAINT_GAIN * depth, ~wear_in(depth)).any())
 
 
-def _is_jumble(page: Page) -> bool:
-    text = " ".join(page.read(JUMBLE_LINES))
-    return len(text) * JUMBLE > _word_letters(text) or not text
+def _shows_only(mirror: Plane, depth: Plane, clear: Plane) -> bool:
+    """Return whether no mark is left once the mirrored front is taken away."""
+    rest = without_front(depth, clear, mirror)
+    if rest is None:
+        return False
+    clear = clear & ~wear_in(rest)
+    return not any(marks_in(rest, clear & (rest > deep), area).any() for deep, area in LEAST_LEFT.items())
 
 
-def _word_letters(text: str) -> int:
-    return sum(
-        len(word) for word in re.findall(r"\b[^\W\d]{4,}\b", text) if word.isupper() or word[1:].islower()
-    )
+def _is_ghost(depth: Plane, clear: Plane) -> bool:
+    """Return whether all the marks are as faint and blurred as only show-through is."""
+    rest = without_ghost(depth, clear)
+    return rest is not None and not marks_in(rest, clear).any()
+
+
+def _decoded(neighbour: Neighbour) -> Page | None:
+    """Return the page if there is one and it can be read. Its damage is reported when its own turn comes."""
+    with suppress(DocumentError):
+        page = neighbour()
+        return page if page and page.raster else None
+    return None
+
+
+def _always(page: Page | None) -> Neighbour:
+    return lambda: page

@@ -5,7 +5,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from docsort.features.blanks.depths import MM, Plane, kernel, noise_floor
+from docsort.features.blanks.depths import MM, Plane, blurred, kernel, noise_floor
 
 # In millimetres.
 EDGE = 15  # How far the scanner's lid and a turned corner reach into the page.
@@ -13,6 +13,8 @@ HOLE, HOLE_MARGIN = 10, 25  # The widest punch hole with its shadow, and how far
 JOIN = 1.5  # Ink this close is one mark: a word, or a stroke that a 1-bit scan broke up.
 THINNEST = 0.85  # Staples, hairs and creases are thinner. A line of 6-point print is thicker.
 LEAST_AREA = 1.5  # Squared. Two specks side by side have less, and a page number more.
+# On a grid of so many cells a side, the darkest places of random speckle differ by less than this factor.
+CELLS, EVEN = 12, 3
 
 
 def wear_in(depth: Plane) -> Plane:
@@ -38,6 +40,13 @@ def marks_in(depth: Plane, clear: Plane, least_area: float = LEAST_AREA) -> Plan
         if _is_punched(sizes[row], (centres[row] - page / 2)[:, 1 - axis] / MM):
             kept[row] = False
     return np.asarray(kept[groups])
+
+
+def is_even(depth: Plane) -> bool:
+    """Return whether no place stands out, as on a page of one shade or with speckle from edge to edge."""
+    bands = np.array_split(blurred(depth, JOIN), CELLS)
+    peaks = [cell.max() for band in bands for cell in np.array_split(band, CELLS, axis=1)]
+    return bool(max(peaks) <= EVEN * min(peaks))
 
 
 def _inked(depth: Plane) -> Plane:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +18,7 @@ DOUBT = 0.1  # A cut whose chance is further than this from both 0 and 1 needs a
 # Somebody who lays separator sheets means the rest to stay together, which takes this off a cut's log odds.
 # That does not hold if near-certain cuts show that many documents have no sheet.
 SEPARATED, CERTAIN, UNSEPARATED = 5.0, 0.998, 0.25
+COUNTED_UP = 3.0  # What two page numbers in a row add to the log odds that pages are in the right order.
 
 
 class Run:
@@ -29,6 +31,8 @@ class Run:
         self._sizes: list[tuple[float, float]] = []
         self._later: list[dict[str, Nearness]] = []
         self._signs: list[Signs] = []
+        self._signs_reversed: list[Signs] = []  # Of each page but the last, were it to follow the next one.
+        self._numbers: list[int | None] = []
         # How many pages a numbered one says there are before it. After a last page, no count would do.
         self.preceded: dict[int, float] = {}
 
@@ -37,10 +41,33 @@ class Run:
             self._signs.append(own := signs.signs(self._last, sight))
             if own.later_number and (stated := sight.glance.numbering):
                 self.preceded[len(self.types)] = math.inf if own.was_last else stated.page - 1
+            self._signs_reversed.append(signs.signs(sight, self._last))
+        self._numbers.append(sight.glance.numbering.page if sight.glance.numbering else None)
         self._last, result = sight, sight.result
         self.types.append(result.best if result and result.status is not Status.UNKNOWN else None)
         self._sizes.append(sight.glance.size)
         self._later.append(sight.resemblance.later)
+
+    def reversed(self) -> "Run":
+        """Return the same pages from the last to the first. No page can be added to the result."""
+        other = Run(self._samples)
+        other.types, other._sizes, other._later = self.types[::-1], self._sizes[::-1], self._later[::-1]
+        other._signs, other._numbers = self._signs_reversed[::-1], self._numbers[::-1]
+        return other
+
+    def fit(self) -> float:
+        """Return how well the pages go together in this order, as a logarithm."""
+        numbers = pairwise(self._numbers)
+        counted_up = sum(1 for first, second in numbers if first and second == first + 1)
+        return sequence.fit(self.types, self._odds((), 0), LONGEST) + COUNTED_UP * counted_up
+
+    def _odds(self, separated: Collection[int], less: float) -> sequence.Odds:
+        at = self.signs()
+
+        def odds(index: int, state: State) -> float:
+            return math.inf if index in separated else float(np.dot(at(index, state), signs.WORTH)) - less
+
+        return odds
 
     def signs(self) -> Callable[[int, State], Signs]:
         """Of a page, given the document so far."""
@@ -56,13 +83,9 @@ class Run:
         """Of a cut before each page. Those at the `separated` places follow a separator sheet."""
         if not self.types:
             return []
-        at = self.signs()
 
         def decoded(less: float) -> list[float]:
-            def odds(index: int, state: State) -> float:
-                return math.inf if index in separated else float(np.dot(at(index, state), signs.WORTH)) - less
-
-            return sequence.chances(self.types, odds, LONGEST)
+            return sequence.chances(self.types, self._odds(separated, less), LONGEST)
 
         found = decoded(0)
         others = sum(chance > CERTAIN for k, chance in enumerate(found) if k and k not in separated)

@@ -8,11 +8,22 @@ State = tuple[str | None, int]  # The type and the length of the document so far
 
 _NEGLIGIBLE = 1e-12
 
+Odds = Callable[[int, State], float]  # Of a cut before a page, given the document so far, as a logarithm.
+Joins = dict[State, tuple[State, float]]  # The state after joining a page to each, and the weight of that.
 
-def chances(types: Sequence[str | None], odds: Callable[[int, State], float], longest: int) -> list[float]:
-    """`types` are those of documents that would start at each page. `odds` are a cut's, as a logarithm."""
+
+def fit(types: Sequence[str | None], odds: Odds, longest: int) -> float:
+    """Return how well the pages go together in this order, as the logarithm of all the ways' weight."""
+    return _forward(types, odds, longest)[2]
+
+
+def _forward(
+    types: Sequence[str | None], odds: Odds, longest: int
+) -> tuple[list[dict[State, float]], list[Joins], float]:
+    """Return each page's states with their chances so far, its joins, and the `fit` of the whole."""
     forward: list[dict[State, float]] = [{(types[0], 1): 1.0}]
-    joins: list[dict[State, tuple[State, float]]] = [{}]
+    joins: list[Joins] = [{}]
+    whole = 0.0
     for index in range(1, len(types)):
         joins.append(
             {(t, n): ((t, min(n + 1, longest)), math.exp(-odds(index, (t, n)))) for t, n in forward[-1]}
@@ -21,7 +32,14 @@ def chances(types: Sequence[str | None], odds: Callable[[int, State], float], lo
         for state, (after, weight) in joins[-1].items():
             reached[after] += forward[-1][state] * weight
         total = sum(reached.values())
+        whole += math.log(total)
         forward.append({state: mass / total for state, mass in reached.items() if mass / total > _NEGLIGIBLE})
+    return forward, joins, whole
+
+
+def chances(types: Sequence[str | None], odds: Odds, longest: int) -> list[float]:
+    """Return the chance of a cut before each page. `types` are of documents that would start at each."""
+    forward, joins, _ = _forward(types, odds, longest)
     found, backward = [], dict.fromkeys(forward[-1], 1.0)
     for index in reversed(range(len(types))):
         start = types[index], 1

@@ -21,7 +21,7 @@ SQUARE = 0.03  # The cosine of a corner that is 1.7 degrees off. Scans of cut pa
 PATTERNED = 0.01  # The share of a table that passes for ink. A scanner's lid has less.
 # Text beside the sheets shows that they are not all that the picture holds.
 READABLE, WORD_LETTERS, MOST_PROBES = 0.85, 4, 8
-FEWEST_LINES = 3  # A bare patch of the table, or a strip beside a sheet, has fewer.
+FEWEST_LINES = 2  # A bare patch of the table, or a strip beside a sheet, has fewer.
 GAP = 0.1  # Between two sheets, of the wider one's width.
 
 
@@ -93,8 +93,12 @@ def _has_text_on(table: Pixels, raster: Raster, engine: Engine) -> bool:
 
 
 def _has_lines(sheet: Raster, engine: Engine) -> bool:
-    lines = look_at(sheet, sheet.whole, engine.detect, 0).lines
-    return sum(line.length >= WORD_LENGTH for line in lines) >= FEWEST_LINES
+    """Return whether some lines give characters, in whatever script. The grain of wood gives only lines."""
+    lines = [
+        line for line in look_at(sheet, sheet.whole, engine.detect, 0).lines if line.length >= WORD_LENGTH
+    ]
+    readings = engine.recognise([line_picture(sheet, line) for line in lines[:MOST_PROBES]])
+    return sum(sum(map(str.isalnum, reading.text)) >= WORD_LETTERS for reading in readings) >= FEWEST_LINES
 
 
 def _side_by_side(sheets: list[Pixels]) -> Pixels:

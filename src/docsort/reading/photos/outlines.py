@@ -40,7 +40,7 @@ def camera(picture: Pixels) -> Points:
 
 
 def fit_outlines(contour: Points, is_edge: Pixels) -> Iterator[Outline]:
-    """Yield the outlines along which most of a clockwise contour runs. Each has two sides in view, or more."""
+    """Yield the outlines along which most of a clockwise contour runs. Two sides must be in view."""
     across, down = contour.astype(int).T
     in_view = _is_within(contour, is_edge)
     on_edge = in_view & (is_edge[down, across] > 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache, partial
@@ -14,7 +14,7 @@ from pathlib import Path
 from docsort import disk
 from docsort.errors import DocumentError
 from docsort.features import pages as page_features
-from docsort.features.blanks import Back, as_back
+from docsort.features.blanks import Content, Neighbour, examine
 from docsort.features.glance import TOP_BUDGET, glance
 from docsort.features.separators import PATCHT, is_separator
 from docsort.methods.cutting import Samples, Sight
@@ -37,7 +37,14 @@ class Mute(Enum):
     OTHER = auto()
 
 
-Leaf = Sight | Mute | DocumentError
+@dataclass(frozen=True)
+class EarlyBack:
+    """The back of a sheet that was scanned before its front, and so belongs with the page after it."""
+
+    kind: Mute
+
+
+Leaf = Sight | Mute | EarlyBack | DocumentError
 
 
 @dataclass(frozen=True)
@@ -58,10 +65,11 @@ def look_at(
     (item, cutting), numbers = request
     found: list[tuple[Leaf, bytes]] = []
     with work.opened(item, known.snapshot.ocr) as document:
-        page_at = lru_cache(2)(document.page)  # A back is compared with its front.
+        page_at = lru_cache(3)(document.page)  # A back is compared with the pages on both sides.
         for number in numbers:
+            before, after = (partial(_neighbour, page_at, len(document), number + step) for step in (-1, 1))
             try:
-                leaf = _leaf(known, document, page_at(number), partial(_front, page_at, number), cutting)
+                leaf = _leaf(known, document, page_at(number), (before, after), cutting)
             except DocumentError as error:
                 leaf = error.with_traceback(None)
             filed = isinstance(leaf, Sight) and leaf.result and leaf.result.type
@@ -106,12 +114,14 @@ def write(_: None, request: tuple[Path, Sequence[tuple[str, Sequence[tuple[Path,
 
 
 def _leaf(
-    known: Knowledge, document: Document, page: Page, front: Callable[[], Page | None], cutting: Cutting
+    known: Knowledge, document: Document, page: Page, sides: tuple[Neighbour, Neighbour], cutting: Cutting
 ) -> Leaf:
     if is_separator(page, {PATCHT, *cutting.separators}):
         return Mute.SEPARATOR
-    if back := as_back(page, front):
-        return Mute.BLANK if back is Back.BLANK else Mute.OTHER
+    content, front_follows = examine(page, *sides)
+    if content is not Content.PRINT:
+        kind = Mute.BLANK if content is Content.BLANK else Mute.OTHER
+        return EarlyBack(kind) if front_follows else kind
     if cutting.only_separators or not (features := next(page_features.page_features([page]), None)):
         return Mute.OTHER
     near = known.samples.resemblance(seen := glance(page, features))
@@ -122,8 +132,5 @@ def _leaf(
     )
 
 
-def _front(page_at: Callable[[int], Page], number: int) -> Page | None:
-    """The page before, if it can be read."""
-    with suppress(DocumentError):
-        return page if number > 1 and (page := page_at(number - 1)).raster else None
-    return None
+def _neighbour(page_at: Callable[[int], Page], count: int, number: int) -> Page | None:
+    return page_at(number) if 1 <= number <= count else None
