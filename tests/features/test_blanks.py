@@ -116,6 +116,16 @@ def test_show_through_as_dark_as_its_front_is_still_a_back(front):
     assert examine(other, lambda: page_of(front)).content is Content.PRINT
 
 
+def test_a_ticket_with_a_dark_band_is_no_back_of_its_other_side():
+    sides = [
+        Back(0, size=(86, 54)).printed(text, 11, at=(8, 42)) for text in ("0419 5388", "Keep this ticket")
+    ]
+    for side in sides:
+        side.ink[40:260] = 0.8
+    figures, words = (side.scan() for side in sides)
+    assert list(printed_pages([figures, words])) == [figures, words]
+
+
 def test_a_backs_own_print_counts_below_what_shows_through(front):
     back = Back(0, 150).show_through(front, 0.3, 0.1).printed("Payable within thirty days", 10, at=(20, 280))
     assert examine(back.scan(), lambda: page_of(front)).content is Content.PRINT

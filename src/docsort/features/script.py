@@ -18,9 +18,10 @@ SPARSE = 0.7  # Characters for each line height. The engine leaves out most lett
 FEWEST_UNREAD = 3
 UNREAD_SHARE = 0.6  # Of the lines' length. Addresses and brand names are often Latin on any page.
 
-# The default engine knows Greek letters from formulas, and so spells Greek words in both alphabets.
-_GREEK = "[\u0391-\u03c9]"
-_MIXED_WORD = re.compile(f"{_GREEK}[A-Za-z]|[A-Za-z]{_GREEK}")
+# The default engine knows the plain Greek letters from formulas. It leaves out those with an accent and the
+# final sigma, which any few Greek words have, or puts Latin ones in their place.
+_MIXED_WORD = re.compile("[\u0391-\u03c9][A-Za-z\u00c0-\u00ff]|[A-Za-z\u00c0-\u00ff][\u0391-\u03c9]")
+_PLAIN_GREEK = re.compile("[\u03b1-\u03c1\u03c3-\u03c9 ]{12,}")
 
 
 def is_unread_script(readings: Sequence[Reading], lengths: Sequence[float]) -> bool:
@@ -45,4 +46,5 @@ def _is_figures(text: str, length: float) -> bool:
 
 def _is_unread(reading: Reading, length: float) -> bool:
     is_sparse = len(reading.text.replace(" ", "")) < SPARSE * length
-    return reading.confidence < SURE or is_sparse or bool(_MIXED_WORD.search(reading.text))
+    is_misspelt_greek = bool(_MIXED_WORD.search(reading.text) or _PLAIN_GREEK.search(reading.text))
+    return reading.confidence < SURE or is_sparse or is_misspelt_greek

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from docsort.errors import DocumentError
 from docsort.features.blanks.depths import Plane, depth_of, is_black
-from docsort.features.blanks.legibility import has_own_print, is_mirror_writing, reads_plainly
+from docsort.features.blanks.legibility import has_own_print, is_jumble, reads_in_mirror, reads_plainly
 from docsort.features.blanks.marks import is_even, marks_in, wear_in
 from docsort.features.blanks.showthrough import laid_over, without_front, without_ghost
 from docsort.reading.page import Page
@@ -86,7 +86,8 @@ def examine(page: Page, before: Neighbour = lambda: None, after: Neighbour = lam
             if not black and _shows_only(mirror, depth, clear):
                 return Finding(Content.BLANK, front_follows)
             fronts.append((front_follows, front))
-    if not is_mirror_writing(page):
+    # Large dark areas match any page that has some, so there a jumble is too little to go by.
+    if not ((is_jumble(page) and not black) or reads_in_mirror(page)):
         return unexplained
     for front_follows, front in fronts:
         # In a script that the OCR lacks, every page is a jumble.

@@ -42,12 +42,15 @@ def has_own_print(page: Page, count: int = LEADING_LINES) -> bool:
     return False
 
 
-def is_mirror_writing(page: Page) -> bool:
-    """Return whether the page's leading lines are a jumble of figures and letters, or read in a mirror."""
+def is_jumble(page: Page) -> bool:
+    """Return whether the leading lines are figures and mixed letters with few words, as mirrored print is."""
     text = " ".join(page.read(LEADING_LINES))
     words = [word for word in re.findall(r"\b[^\W\d]{4,}\b", text) if word.isupper() or word[1:].islower()]
-    if not text or sum(map(len, words)) < JUMBLE * len(text):
-        return True
+    return not text or sum(map(len, words)) < JUMBLE * len(text)
+
+
+def reads_in_mirror(page: Page) -> bool:
+    """Return whether some of the leading lines read, and read better, in a mirror."""
     letters = 0
     for line in _lines(page, LEADING_LINES):
         [reading], mirrored = page.readings_of([line]), page.mirrored_reading(line)

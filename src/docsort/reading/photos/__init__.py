@@ -15,6 +15,8 @@ from docsort.reading.raster import Raster, resize
 
 # These were set so that the corpora's flatbed scans stay as they are, and drawn photos do not.
 WHITE = 0.95  # Of the lightest grey. A scanner lights paper and a white lid at least this evenly.
+# A picture that is more slender than a camera's is mostly cropped to its paper, whose rim may be this grey.
+CAMERA_SHAPE, CROPPED_WHITE = 1.8, 0.85
 WHITE_RIM = 0.7  # A picture with this share of white along its rim is a scan.
 LEAST_TABLE = 0.1  # The share of a photo that is not paper. A scan's dark border has less.
 SQUARE = 0.03  # The cosine of a corner that is 1.7 degrees off. Scans of cut paper stay under it.
@@ -62,7 +64,8 @@ def _has_white_rim(raster: Raster) -> bool:
     pixels, _ = raster.reduced(1)
     sample = pixels[:: 1 + raster.height // 64, :: 1 + raster.width // 64]
     rim = np.concatenate([sample[1], sample[-2], sample[:, 1], sample[:, -2]])
-    return bool(np.mean(rim >= WHITE * np.quantile(sample, 0.9)) >= WHITE_RIM)
+    white = CROPPED_WHITE if max(pixels.shape) > CAMERA_SHAPE * min(pixels.shape) else WHITE
+    return bool(np.mean(rim >= white * np.quantile(sample, 0.9)) >= WHITE_RIM)
 
 
 def _is_rectangle(sheet: Outline) -> bool:
