@@ -116,6 +116,11 @@ def test_show_through_as_dark_as_its_front_is_still_a_back(front):
     assert examine(other, lambda: page_of(front)).content is Content.PRINT
 
 
+def test_a_back_that_is_cropped_unlike_its_front_is_known_by_its_text(front):
+    back = Back(0, size=(148, 210)).show_through(front, 0.4, 0.1).scan().raster.reduced(1)[0]
+    assert examine(page_of(back[:900]), nothing, lambda: page_of(front)) == (Content.MARKS, True)
+
+
 def test_a_ticket_with_a_dark_band_is_no_back_of_its_other_side():
     sides = [
         Back(0, size=(86, 54)).printed(text, 11, at=(8, 42)) for text in ("0419 5388", "Keep this ticket")

@@ -11,7 +11,13 @@ from typing import NamedTuple
 
 from docsort.errors import DocumentError
 from docsort.features.blanks.depths import Plane, depth_of, is_black
-from docsort.features.blanks.legibility import has_own_print, is_jumble, reads_in_mirror, reads_plainly
+from docsort.features.blanks.legibility import (
+    has_own_print,
+    is_jumble,
+    mirrors_text_of,
+    reads_in_mirror,
+    reads_plainly,
+)
 from docsort.features.blanks.marks import is_even, marks_in, wear_in
 from docsort.features.blanks.showthrough import laid_over, without_front, without_ghost
 from docsort.reading.page import Page
@@ -78,22 +84,29 @@ def examine(page: Page, before: Neighbour = lambda: None, after: Neighbour = lam
     if not (black or marks_in(depth, clear).any()) or (not page.layout and is_even(depth)):
         return Finding(Content.BLANK)
     unexplained = Finding(Content.PRINT if page.layout else Content.MARKS)
-    fronts = []
+    neighbours, fronts = [], []
     for front_follows, neighbour in ((False, before), (True, after)):
         front = _decoded(neighbour)
-        mirror = laid_over(depth_of(front), depth * clear) if front else None
-        if front and mirror is not None:
+        if front is None:
+            continue
+        neighbours.append((front_follows, front))
+        mirror = laid_over(depth_of(front), depth * clear)
+        if mirror is not None:
             if not black and _shows_only(mirror, depth, clear):
                 return Finding(Content.BLANK, front_follows)
             fronts.append((front_follows, front))
     # Large dark areas match any page that has some, so there a jumble is too little to go by.
     if not ((is_jumble(page) and not black) or reads_in_mirror(page)):
         return unexplained
+    if not (black or fronts) and _is_ghost(depth, clear):
+        return Finding(Content.BLANK)
+    if neighbours and not fronts and reads_in_mirror(page):  # The two sides may be cropped too differently.
+        fronts = [(follows, front) for follows, front in neighbours if mirrors_text_of(page, front)]
     for front_follows, front in fronts:
         # In a script that the OCR lacks, every page is a jumble.
         if (reads_plainly(front) or has_own_print(front)) and not has_own_print(page, MOST_LINES):
             return Finding(Content.MARKS, front_follows)
-    return Finding(Content.BLANK) if not (black or fronts) and _is_ghost(depth, clear) else unexplained
+    return unexplained
 
 
 def _is_bare(page: Page) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from rapidfuzz import fuzz, process
+
 from docsort.ocr.engine import Reading
 from docsort.reading.page import Page
 from docsort.reading.raster import Region
@@ -17,6 +19,8 @@ WORD_LETTERS = 3  # A line with fewer tells nothing, since figures read as well 
 LEADING_LINES = 10
 JUMBLE = 0.35  # Under this share of the leading lines of mirrored print is words.
 MIRRORED_LETTERS = 20  # A page that shows through has many lines, and a few letters may be chance.
+FRONT_LINES = 30  # The two sides rank their lines differently, so more of the front's are compared.
+SAME_LINE = 80  # Out of 100. Two readings of one line, of which one is blurred, agree this well.
 
 
 def reads_plainly(page: Page) -> bool:
@@ -59,6 +63,18 @@ def reads_in_mirror(page: Page) -> bool:
         if letters >= MIRRORED_LETTERS:
             return True
     return False
+
+
+def mirrors_text_of(page: Page, front: Page) -> bool:
+    """Return whether the page's leading lines, in a mirror, say what some of the front's lines say."""
+    stated = front.read(FRONT_LINES)
+    mirrored = (page.mirrored_reading(line) for line in _lines(page, LEADING_LINES))
+    shared = (
+        each
+        for each in mirrored
+        if process.extractOne(each.text, stated, scorer=fuzz.ratio, score_cutoff=SAME_LINE)
+    )
+    return sum(map(_letters, shared)) >= MIRRORED_LETTERS
 
 
 def _lines(page: Page, count: int) -> Sequence[Region]:
