@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from docsort.ocr.engine import Engine
+from docsort.ocr.engine import Engine, Reading
 from docsort.ocr.runtime import Pixels
 from docsort.reading.ink import FAINTEST_INK
 from docsort.reading.layout import WORD_LENGTH, look_at
@@ -23,6 +23,7 @@ SQUARE = 0.03  # The cosine of a corner that is 1.7 degrees off. Scans of cut pa
 PATTERNED = 0.01  # The share of a table that passes for ink. A scanner's lid has less.
 # Text beside the sheets shows that they are not all that the picture holds.
 READABLE, WORD_LETTERS, MOST_PROBES = 0.85, 4, 8
+PLAUSIBLE = 0.5  # Grain reads with less confidence, and a script that the engine lacks mostly with more.
 FEWEST_LINES = 2  # A bare patch of the table, or a strip beside a sheet, has fewer.
 GAP = 0.1  # Between two sheets, of the wider one's width.
 
@@ -89,19 +90,20 @@ def _has_text_on(table: Pixels, raster: Raster, engine: Engine) -> bool:
     readings = engine.recognise(
         [line_picture(raster, way) for line in probes for way in (line, line.flipped())]
     )
-    return any(
-        reading.confidence >= READABLE and sum(map(str.isalnum, reading.text)) >= WORD_LETTERS
-        for reading in readings
-    )
+    return any(_is_word(reading, READABLE) for reading in readings)
 
 
 def _has_lines(sheet: Raster, engine: Engine) -> bool:
-    """Return whether some lines give characters, in whatever script. The grain of wood gives only lines."""
+    """Return whether some lines give characters, in whatever script. The grain of wood passes for lines."""
     lines = [
         line for line in look_at(sheet, sheet.whole, engine.detect, 0).lines if line.length >= WORD_LENGTH
     ]
     readings = engine.recognise([line_picture(sheet, line) for line in lines[:MOST_PROBES]])
-    return sum(sum(map(str.isalnum, reading.text)) >= WORD_LETTERS for reading in readings) >= FEWEST_LINES
+    return sum(_is_word(reading, PLAUSIBLE) for reading in readings) >= FEWEST_LINES
+
+
+def _is_word(reading: Reading, least_confidence: float) -> bool:
+    return reading.confidence >= least_confidence and sum(map(str.isalnum, reading.text)) >= WORD_LETTERS
 
 
 def _side_by_side(sheets: list[Pixels]) -> Pixels:
