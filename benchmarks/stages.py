@@ -19,9 +19,9 @@ from docsort.workflows.corpus import Corpus
 # Each stage's time is what its functions take, less that of the stages that they call.
 STAGES = {
     "Decoding": [(images.ImageDecoder, "decode"), (pdf.PdfDecoder, "decode")],
-    "Trimming and layout": [(page.Page, "_upright")],
+    "Trimming and layout": [(page.Page, "_upright"), (page, "as_scanned"), (page, "ink_points")],
     "Detector": [(detector.Detector, "__call__")],
-    "Recogniser": [(page.Page, "_crop"), (ppocr.Recogniser, "_read")],
+    "Recogniser": [(page, "line_picture"), (ppocr.Recogniser, "_read")],
     "Deciding, and the rest": [(jobs, "answer")],
 }
 

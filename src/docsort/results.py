@@ -95,11 +95,34 @@ class Neighbour:
     likeness: float
 
 
+class LineState(StrEnum):
+    """What became of a fixed line on a page."""
+
+    FOUND = "found"
+    REPLACED = "replaced"  # Other clear words stand in its place, or were added to it.
+    UNREADABLE = "unreadable"
+    MISSING = "missing"
+    ADDED = "added"  # No example has this line, and it names another kind of document.
+
+
+@dataclass(frozen=True)
+class LineCheck:
+    """A line that the likeliest type's examples share, and what the page has there. Either may be empty."""
+
+    state: LineState
+    expected: str
+    seen: str
+
+
 @dataclass(frozen=True)
 class Line:
+    """A line that was read, with its telling words."""
+
     page: int
     text: str
     telling: tuple[str, ...] = ()
+    index: int = field(default=0, kw_only=True)  # Among all the lines of its page, in reading order.
+    state: LineState | None = field(default=None, kw_only=True)  # Where it was checked against a fixed line.
 
 
 @dataclass(frozen=True)
@@ -122,6 +145,7 @@ class Explanation:
     missing: tuple[str, ...] = ()
     nearest: tuple[Neighbour, ...] = ()
     lines: tuple[Line, ...] = ()
+    fixed_lines: tuple[LineCheck, ...] = field(default=(), kw_only=True)
     rules: tuple[Measurement, ...] = field(default=(), kw_only=True)
     picture: bytes | None = field(default=None, repr=False)  # A PNG file.
 

@@ -2,9 +2,10 @@
 
 import random
 
+from docsort.methods.default.titles import lacks_title
+
 import docsort
 from docsort.demo import Sheet, scan, to_pdf
-from docsort.methods.default.titles import lacks_title
 from docsort.methods.default.views import Reading
 
 FIRST_SENTENCE = {

@@ -10,7 +10,7 @@ from docsort.cli import options, output
 from docsort.cli.output import show
 from docsort.errors import UsageError
 from docsort.names import counted
-from docsort.results import Explanation, Status
+from docsort.results import Explanation, LineCheck, LineState, Status
 
 if TYPE_CHECKING:
     from docsort.sorter.sorter import Sorter
@@ -74,7 +74,8 @@ def _say_waiting(sorter: "Sorter") -> None:
 def explain(
     file: Annotated[Path, typer.Argument(metavar="FILE", readable=False, dir_okay=False)],
     image: Annotated[
-        Path | None, typer.Option(metavar="OUT.png", help="Draw the lines read and the telling words.")
+        Path | None,
+        typer.Option(metavar="OUT.png", help="Draw the lines read, fixed lines and telling words."),
     ] = None,
     model: options.Model = options.DEFAULT_MODEL,
     as_json: options.Json = False,
@@ -95,6 +96,12 @@ def explain(
         raise typer.Exit(1)
 
 
+def _described(check: LineCheck) -> str:
+    if check.state is LineState.REPLACED:
+        return f'"{check.expected}" by "{check.seen}"'
+    return f'"{check.expected or check.seen}"'
+
+
 def _show_explanation(found: Explanation) -> None:
     result = found.result
     show(output.describe(result) + (f". {result.reason}" if result.type else ""))
@@ -113,6 +120,11 @@ def _show_explanation(found: Explanation) -> None:
     if found.rules:
         show()
         output.show_measurements(found.rules)
+    if found.fixed_lines:
+        show()
+        show("Fixed lines of the likeliest learned type" if found.rules else f"Fixed lines of {result.best}")
+    for check in found.fixed_lines:
+        show(f"  {check.state + ':':<12}{_described(check)}")
     if found.lines:
         show()
         show(

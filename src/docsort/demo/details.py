@@ -5,6 +5,13 @@ from random import Random
 
 from docsort.demo.sheet import Sheet
 
+_SYLLABLES = [start + end for start in ("br", *"bdfghklmnprstvw") for end in (*"aeiou", "an", "er", "ol")]
+
+
+def invented_name(rng: Random) -> str:
+    """Return a word of two or three syllables, to serve as the name of a company or a place."""
+    return "".join(rng.choices(_SYLLABLES, k=rng.randint(2, 3))).title()
+
 
 def some_day(rng: Random) -> date:
     return date(2024, 1, 1) + timedelta(days=rng.randrange(700))

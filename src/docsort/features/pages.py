@@ -6,30 +6,40 @@ import base64
 import io
 import json
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import chain, islice, repeat
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from docsort.features.ink_map import ink_maps
 from docsort.features.keypoints import keypoints
 from docsort.features.look import look, packed, unpacked
 from docsort.features.shape import shape
+from docsort.ocr.engine import Reading
 from docsort.ocr.runtime import Floats
 from docsort.reading.layout import LEADING, WORD_LENGTH, Layout
+from docsort.reading.raster import axes
 
 if TYPE_CHECKING:
     from docsort.reading.page import Page
 
 # Raise this with any change to reading, OCR or features: examples are then read again from their files.
-VERSION = 3
+VERSION = 4
 
 TITLE_HEIGHT = 1.12  # Times the usual line's box. Capitals of 13 points in text of 10 give 1.14.
 TITLE_LENGTH = 20
 TITLED_SHAPE = 0.55  # Width over height. On a till roll, large print is a total or an order number.
+
+LEADING_PAGES = 3  # A decision looks at so many pages from the start of a file, and at its last.
+BOX_STEP = 1e-3  # Places are rounded to this share of the page's width, so that two bytes store each.
+
+UNREAD = Reading("", 0.0)
 
 Descriptors = Mapping[str, Callable[[], NDArray[Any]]]
 
@@ -39,10 +49,14 @@ class PageFeatures:
     number: int
     look: Floats
     costs: Sequence[float]  # Of each line, in reading order. One unit is about two characters.
-    read: Callable[[int], list[str]]  # The first so many lines.
+    boxes: Floats  # Each line's centre (x, y), width and height, as shares of the width of the page's ink.
+    # Reads the lines with these indices. A stored page has no text for those that were not kept.
+    readings: Callable[[Sequence[int]], list[Reading]]
     titles: Sequence[int] = ()  # Which lines are large and high on the page.
-    # `keypoints` and `shape`, each measured when first called. A stored page has those that were kept.
+    # `keypoints`, `shape` and `ink_maps`, each measured when first called. A stored page has those that were
+    # kept. The ink maps are of this page and all that follow it, and there are none in a long file.
     descriptors: Descriptors = field(default_factory=dict)
+    source: Page | None = None  # A stored page has none.
 
     def affordable(self, budget: float) -> int:
         """How many lines a budget pays for. One that it half covers counts.
@@ -54,22 +68,69 @@ class PageFeatures:
             count -= 1
         return count
 
+    def within(self, budget: float) -> range:
+        """Return the indices of the lines that a budget pays for."""
+        return range(self.affordable(budget))
+
+    def read(self, count: int) -> list[str]:
+        """Return the text of the first `count` lines."""
+        return [reading.text for reading in self.readings(range(min(count, len(self.costs))))]
+
     def lines(self, budget: float) -> list[str]:
+        """Return the text of the lines that a budget pays for."""
         return self.read(self.affordable(budget))
 
 
 def page_features(pages: Iterable[Page]) -> Iterator[PageFeatures]:
-    """Of each page that is not blank, when asked."""
+    """Yield the features of the first few pages that are not blank and then of the last, each when asked."""
     from docsort.features.blanks import printed_pages
 
-    for page in printed_pages(pages):
-        if layout := page.layout:
-            costs = [round(line.length + 1, 1) for line in layout.lines]
-            lazy: Descriptors = {
-                "keypoints": cache(partial(keypoints, page.raster, layout)),
-                "shape": cache(partial(shape, page.raster, layout)),
-            }
-            yield PageFeatures(page.number, look(layout), costs, page.read, _titles(layout), lazy)
+    rest = iter(pages)
+    opening = list(islice(rest, LEADING_PAGES + 2))
+    short_file = opening if len(opening) <= LEADING_PAGES + 1 else []
+    rest = chain(opening, rest)
+    for page in islice(printed_pages(rest), LEADING_PAGES):
+        yield features_of_page(page, [each for each in short_file if each.number >= page.number])
+    last_sheet = deque(rest, maxlen=2)
+    yield from map(features_of_page, deque(printed_pages(last_sheet), maxlen=1))
+
+
+def features_of_page(page: Page, to_the_end: Sequence[Page] = ()) -> PageFeatures:
+    """Return the features of a page that has a layout. `to_the_end` is that page and all that follow it."""
+    layout = page.layout
+    assert layout
+    costs = [round(line.length + 1, 1) for line in layout.lines]
+    lazy: Descriptors = {
+        "keypoints": cache(partial(keypoints, page.raster, layout)),
+        "shape": cache(partial(shape, page.raster, layout)),
+        "ink_maps": cache(partial(ink_maps, to_the_end)),
+    }
+    readings = partial(_read_lines, page, layout)
+    return PageFeatures(
+        page.number, look(layout), costs, _boxes(layout), readings, _titles(layout), lazy, page
+    )
+
+
+def _read_lines(page: Page, layout: Layout, indices: Sequence[int]) -> list[Reading]:
+    """Confidences are rounded as they are stored, so that a stored page gets the same answer."""
+    readings = page.readings_of([layout.lines[index] for index in indices])
+    return [Reading(text, round(confidence, 2)) for text, confidence in readings]
+
+
+def _boxes(layout: Layout) -> Floats:
+    frame = layout.frame
+    rows = np.reshape([(line.x, line.y, line.width, line.height) for line in layout.lines], (-1, 4))
+    centres = (rows[:, :2] - (frame.x, frame.y)) @ axes(frame.angle + layout.direction).T
+    boxes = np.column_stack([centres + np.array([frame.width, frame.height]) / 2, rows[:, 2:]])
+    return _unpacked_boxes(_packed_boxes(boxes / frame.width))
+
+
+def _packed_boxes(boxes: NDArray[Any]) -> bytes:
+    return bytes(np.round(boxes / BOX_STEP).clip(1, 2**16 - 1).astype("<u2").tobytes())
+
+
+def _unpacked_boxes(data: bytes) -> Floats:
+    return np.asarray(np.frombuffer(data, "<u2").reshape(-1, 4) * np.float32(BOX_STEP))
 
 
 def _titles(layout: Layout) -> list[int]:
@@ -85,35 +146,50 @@ def _titles(layout: Layout) -> list[int]:
     ]
 
 
-def dump(pages: Iterable[tuple[PageFeatures, float]], descriptors: Sequence[str] = ()) -> bytes:
-    """Each page, read as far as its budget, with the named descriptors. A method may append to it."""
-    looks = [(page, budget, packed(page.look)) for page, budget in pages]
-    records = [
-        {
-            "number": page.number,
-            "look": len(look),
-            "costs": page.costs,
-            "titles": page.titles,
-            "lines": page.lines(budget),
-            **{name: _packed(page.descriptors[name]()) for name in descriptors},
-        }
-        for page, budget, look in looks
-    ]
-    return b"".join([json.dumps(records).encode(), b"\n", *(look for *_, look in looks)])
+def dump(
+    pages: Iterable[tuple[PageFeatures, float]],
+    descriptors: Sequence[str] = (),
+    also: Iterable[list[int]] = (),
+) -> bytes:
+    """Serialise each page with the lines that its budget pays for, and with the named descriptors.
+
+    `also` lists further lines to keep of each page. A method may append data of its own to the result.
+    """
+    records, arrays = list[dict[str, Any]](), list[bytes]()
+    for (page, budget), more in zip(pages, chain(also, repeat(list[int]())), strict=False):
+        kept = sorted({*page.within(budget), *more})
+        arrays += [packed(page.look), _packed_boxes(page.boxes)]
+        records.append(
+            {
+                "number": page.number,
+                "look": len(arrays[-2]),
+                "costs": page.costs,
+                "titles": page.titles,
+                "lines": [(index, *each) for index, each in zip(kept, page.readings(kept), strict=True)],
+                **{
+                    name: _packed(page.descriptors[name]())
+                    for name in descriptors
+                    if name in page.descriptors
+                },
+            }
+        )
+    return b"".join([json.dumps(records, separators=(",", ":")).encode(), b"\n", *arrays])
 
 
 def load(data: bytes) -> list[PageFeatures]:
+    """Return the pages that `dump` serialised."""
     file = io.BytesIO(data)
     return [
         PageFeatures(
             record["number"],
             unpacked(file.read(record["look"])),
             record["costs"],
-            partial(_first, record["lines"]),
+            _unpacked_boxes(file.read(4 * 2 * len(record["costs"]))),
+            partial(_stored_lines, {index: Reading(text, sure) for index, text, sure in record["lines"]}),
             record["titles"],
             {
                 name: cache(partial(_unpacked, record[name]))
-                for name in ("keypoints", "shape")
+                for name in ("keypoints", "shape", "ink_maps")
                 if name in record
             },
         )
@@ -121,8 +197,8 @@ def load(data: bytes) -> list[PageFeatures]:
     ]
 
 
-def _first(lines: list[str], count: int) -> list[str]:
-    return lines[:count]
+def _stored_lines(kept: Mapping[int, Reading], indices: Sequence[int]) -> list[Reading]:
+    return [kept.get(index, UNREAD) for index in indices]
 
 
 def _packed(array: NDArray[Any]) -> str:

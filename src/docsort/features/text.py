@@ -17,7 +17,7 @@ _DIGIT = re.compile(r"\d")
 @lru_cache(maxsize=4096)
 def grams(line: str, whole: bool = True) -> frozenset[int]:
     """Runs of letters and digits, which survive misread letters and lost or added spaces."""
-    letters = "".join(filter(str.isalnum, _plain(line)))
+    letters = "".join(filter(str.isalnum, plain(line)))
     marked = f"^{letters}$" if whole else letters
     return _hashed(marked[start : start + GRAM] for start in range(len(marked) - GRAM + 1))
 
@@ -25,11 +25,19 @@ def grams(line: str, whole: bool = True) -> frozenset[int]:
 @lru_cache(maxsize=4096)
 def words(line: str) -> frozenset[int]:
     """Words and punctuation, with all digits alike, so that a date or a price is known by its shape."""
-    return _hashed(_WORD.findall(_DIGIT.sub("0", _plain(line))))
+    return _hashed(_WORD.findall(_DIGIT.sub("0", plain(line))))
 
 
-def _plain(text: str) -> str:
-    """Without case and accents, which OCR and text layers get wrong most."""
+@lru_cache(maxsize=4096)
+def wording(line: str) -> str:
+    """Return a line's letters alone, which stay the same when its numbers change."""
+    return "".join(filter(str.isalpha, plain(line)))
+
+
+def plain(text: str) -> str:
+    """Return the text without case and accents, which OCR and text layers get wrong most."""
+    if text.isascii():
+        return text.lower()
     parts = unicodedata.normalize("NFKD", text.casefold())
     return "".join(part for part in parts if not unicodedata.combining(part))
 

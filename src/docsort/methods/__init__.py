@@ -3,11 +3,12 @@
 from importlib import import_module
 
 from docsort.errors import UsageError
-from docsort.methods.protocol import Incremental, Learner, Lesson, Method, Model, Opinion
+from docsort.methods.protocol import Extractor, Incremental, Learner, Lesson, Method, Model, Opinion
 
 __all__ = [
     "DEFAULT_METHOD",
     "METHODS",
+    "Extractor",
     "Incremental",
     "Learner",
     "Lesson",

@@ -51,13 +51,19 @@ class Advising(Model, Protocol):
         """What its examples show about one another."""
 
 
-class Method(Protocol):
+class Extractor(Protocol):
+    """Reads what is to be kept of a document."""
+
     @property
     def version(self) -> str:
         """Changes whenever `extract` would give something else. Methods that extract alike share it."""
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
         """All that a model can ask of a document, which has a page, for `features.pages.load` to read."""
+
+
+class Method(Extractor, Protocol):
+    """Turns examples into a model."""
 
     def fit(self, lessons: Sequence[Lesson]) -> Model:
         """The same lessons give the same model, in any order."""

@@ -21,7 +21,12 @@ def with_words(
         found=tuple(word for word in telling if word in present),
         missing=tuple(word for word in telling if word not in present),
         lines=tuple(
-            Line(page.number, text, tuple(word for word in text.split() if wanted & {*words_in([word])}))
-            for text in texts
+            Line(
+                page.number,
+                text,
+                tuple(word for word in text.split() if wanted & {*words_in([word])}),
+                index=index,
+            )
+            for index, text in enumerate(texts)
         ),
     )

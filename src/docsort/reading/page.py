@@ -73,6 +73,11 @@ class Page:
         return ink_points(self.raster)
 
     @property
+    def ink_points(self) -> Points:
+        """A sample of the inked places."""
+        return self._ink[0]
+
+    @property
     def ink(self) -> float:
         """The share of the page that is inked, which is known long before its layout."""
         return self._ink[1]

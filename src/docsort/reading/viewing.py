@@ -9,7 +9,7 @@ from PIL import Image
 
 from docsort.reading.page import Page
 from docsort.reading.raster import Region
-from docsort.results import Line
+from docsort.results import Line, LineState
 
 PIXELS = 3_000_000  # A4 at 175 dpi, at which the smallest print can be read.
 LONGEST = 16_000  # Pixels. JPEG and browsers have limits that a till roll could pass.
@@ -23,6 +23,7 @@ class Mark:
     page: int
     word: str
     points: tuple[tuple[float, float], ...]
+    state: LineState | None  # Of a whole line. A telling word has none.
 
 
 def photograph(page: Page, most_pixels: int = PIXELS) -> bytes:
@@ -36,20 +37,22 @@ def photograph(page: Page, most_pixels: int = PIXELS) -> bytes:
     return file.getvalue()
 
 
-def outlines(page: Page, count: int) -> list[Outline]:
-    """Of the first so many lines."""
-    frame, lines = _frame(page), page.layout.lines[:count] if page.layout else []
+def outlines(page: Page) -> list[Outline]:
+    """Return where each of a page's lines is on its picture."""
+    frame, lines = _frame(page), page.layout.lines if page.layout else []
     return [np.append(line.length, frame.to_shares(line.corners())).round(4).tolist() for line in lines]
 
 
 def marks(lines: Sequence[Line], places: Sequence[Outline]) -> Iterator[Mark]:
-    """On one page."""
-    for line, (length, *corners) in zip(lines, places, strict=False):
+    """Yield the marks on one page: each telling word, and each line that was checked against a fixed line."""
+    for line in lines:
+        length, *corners = places[line.index]
         top_left, top_right, _, bottom_left = np.reshape(corners, (4, 2))
-        for word, start, end in telling_spans(line, length):
+        spans = [(*span, None) for span in telling_spans(line, length)]
+        for word, start, end, state in [*spans, (line.text, 0, 1, line.state)] if line.state else spans:
             shares = np.array([[start, 0], [end, 0], [end, 1], [start, 1]])
             points = top_left + shares @ [top_right - top_left, bottom_left - top_left]
-            yield Mark(line.page, word, tuple((x, y) for x, y in points.round(4).tolist()))
+            yield Mark(line.page, word, tuple((x, y) for x, y in points.round(4).tolist()), state)
 
 
 def telling_spans(line: Line, length: float) -> Iterator[tuple[str, float, float]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from docsort.features.blanks import printed_pages
 from docsort.names import counted
 from docsort.reading.document import Document
 from docsort.reading.page import Page
@@ -58,13 +59,14 @@ class Subject:
             yield from map(self._view, numbers[wanted.page - 1 : wanted.page])
             return
         order = (numbers[::-1] if wanted.page == "last" else numbers)[:MAX_PAGES]
+        if wanted.page == "any" or len(order) == 1:
+            yield from map(self._view, order)
+            return
+        printed = next(printed_pages(self._view(number).page for number in order), None)
+        searched = order[: order.index(printed.number) + 1] if printed else order
         # A page that holds only a small mark counts as blank, so marks are looked for on those too.
-        every = wanted.page == "any" or len(order) == 1 or isinstance(wanted, kinds.Barcode | kinds.HasLogo)
-        for view in map(self._view, order):
-            if every or view.page.layout or view.page.number == order[-1]:
-                yield view
-            if wanted.page != "any" and len(order) > 1 and view.page.layout:
-                return
+        is_mark = isinstance(wanted, kinds.Barcode | kinds.HasLogo)
+        yield from map(self._view, searched if is_mark else searched[-1:])
 
     def _on_page(self, name: str, wanted: kinds.OnPage, view: View, search: Search) -> Measured:
         match wanted:

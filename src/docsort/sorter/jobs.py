@@ -11,15 +11,14 @@ from functools import partial
 from io import BufferedReader
 from itertools import chain, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from docsort.errors import BlankError, DocumentError
 from docsort.features.pages import PageFeatures, page_features
-from docsort.methods import Method, Model, Opinion
+from docsort.methods import Extractor, Model, Opinion
 from docsort.ocr import engine
 from docsort.reading import limits
 from docsort.reading.document import Document, open_document
-from docsort.reading.page import Page
 from docsort.reading.picture import draw
 from docsort.reading.thumbnail import thumbnail
 from docsort.results import Candidate, Explanation, Result, Status
@@ -30,14 +29,16 @@ if TYPE_CHECKING:
     from docsort.sorter.referee import Referee
     from docsort.store import Store
 
+Extracting = TypeVar("Extracting", bound=Extractor, covariant=True)
+
 BLANK = Result(status=Status.BLANK, reason="Every page is blank.")
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Generic[Extracting]):
     """How documents are read and compared."""
 
-    method: Method
+    method: Extracting
     ocr: str
 
     @property
@@ -67,7 +68,7 @@ def warm(pool: Pool, ocr: str, count: int) -> None:
 
 
 def extract_all(
-    pool: Pool, recipe: Recipe, inputs: Iterable[Input], cache: Store | None = None
+    pool: Pool, recipe: Recipe[Extractor], inputs: Iterable[Input], cache: Store | None = None
 ) -> Iterator[Extracted | DocumentError]:
     """A document whose features are in the cache is not read again."""
     extractor, seconds = recipe.extractor, limits.MAX_SECONDS
@@ -130,23 +131,24 @@ def _cached(extractor: str, cache: Store, item: Input) -> Extracted | None:
     return None
 
 
-def _extract(state: tuple[Recipe, str, Store | None], item: Input) -> Extracted:
+def _extract(state: tuple[Recipe[Extractor], str, Store | None], item: Input) -> Extracted:
     (recipe, extractor, cache), id = state, content_id(item)
     if cache and (features := cache.features(id, extractor)):
         return Extracted(id, features)
     with opened(item, recipe.ocr) as document:
-        return Extracted(id, features_of(document, recipe.method))
+        return Extracted(id, features_of(page_features(document), recipe.method))
 
 
-def features_of(pages: Iterable[Page], method: Method) -> bytes:
-    if (features := unless_blank(page_features(pages))) is None:
+def features_of(pages: Iterator[PageFeatures], method: Extractor) -> bytes:
+    """Return what a method keeps of a document."""
+    if (features := unless_blank(pages)) is None:
         raise BlankError("is blank, so there is nothing to learn from it.")
     return method.extract(features)
 
 
 def thumbnail_of(ocr: str, item: Input) -> bytes | None:
     with opened(item, ocr) as document:
-        return thumbnail(document)
+        return thumbnail(page.source for page in page_features(document) if page.source)
 
 
 def _classify(snapshot: Snapshot, item: Input) -> Result:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from docsort.errors import DocsortError, DocumentError, ModelError, RuleError
-from docsort.methods import Lesson
+from docsort.methods import Lesson, Method
 from docsort.sorter import jobs as work
 from docsort.sorter.auditing.tightening import replay
 from docsort.sorter.rulebook import Rulebook
@@ -19,7 +19,7 @@ from docsort.store.ledger import Ledger
 class Snapshots:
     """Threads may share it."""
 
-    def __init__(self, store: Store, pool: Pool, recipe: Callable[[], work.Recipe]) -> None:
+    def __init__(self, store: Store, pool: Pool, recipe: Callable[[], work.Recipe[Method]]) -> None:
         self._store, self._pool, self._recipe = store, pool, recipe
         self._ledger, self._audited = Ledger(store.folder), ("", 0.0)
         self._rules = Rulebook(store.rules)
@@ -72,7 +72,7 @@ class Snapshots:
             self._audited = edition, replay(self._ledger.offers(), self._ledger.tolerance()).least_confidence
         return self._audited[1]
 
-    def _read_again(self, recipe: work.Recipe, examples: list[Example]) -> dict[str, bytes]:
+    def _read_again(self, recipe: work.Recipe[Method], examples: list[Example]) -> dict[str, bytes]:
         """Features are only a cache: another release or engine makes its own from the kept files."""
         fresh = {}
         answers = work.extract_all(self._pool, recipe, [as_input(example.path) for example in examples])

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from docsort.errors import UsageError
-from docsort.methods import DEFAULT_METHOD, method_named
+from docsort.methods import DEFAULT_METHOD, Method, method_named
 from docsort.methods.protocol import Advising
 from docsort.names import type_name
 from docsort.ocr import engine
@@ -192,6 +192,6 @@ def _learn_many(
     return learn_all(store, pool, _recipe(store, chosen), _settings(store, chosen), examples)
 
 
-def _recipe(store: Store, chosen: dict[str, str]) -> work.Recipe:
+def _recipe(store: Store, chosen: dict[str, str]) -> work.Recipe[Method]:
     settings = _settings(store, chosen)
     return work.Recipe(method_named(settings["method"]), settings["ocr"])

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, tee
 from typing import TYPE_CHECKING, TypeVar
 
 from docsort.errors import DocumentError, GoneError
-from docsort.features.pages import load
+from docsort.features.pages import load, page_features
+from docsort.methods import Method
 from docsort.reading import limits, viewing
-from docsort.reading.page import Page
 from docsort.reading.thumbnail import thumbnail
 from docsort.results import Explanation
 from docsort.sorter import jobs as work
@@ -35,7 +36,7 @@ class Studies:
         store: Store,
         pool: Pool,
         snapshots: Snapshots,
-        recipe: Callable[[], work.Recipe],
+        recipe: Callable[[], work.Recipe[Method]],
         settings: Callable[[], dict[str, str]],
     ) -> None:
         self._store, self._pool, self._snapshots = store, pool, snapshots
@@ -85,20 +86,14 @@ def marks(study: Study, found: Explanation) -> list[viewing.Mark]:
     ]
 
 
-def _read(recipe: work.Recipe, item: Input) -> Study:
-    id, seen = work.content_id(item), dict[int, Page]()
-
-    def noted(pages: Iterable[Page]) -> Iterator[Page]:
-        for page in pages:
-            if page.layout:
-                seen[page.number] = page
-                yield page
-
+def _read(recipe: work.Recipe[Method], item: Input) -> Study:
+    id = work.content_id(item)
     with work.opened(item, recipe.ocr) as document:
-        features = work.features_of(noted(document), recipe.method)
-        read = {page.number: len(page.read(len(page.costs))) for page in load(features)}
-        outlines = json.dumps({number: viewing.outlines(seen[number], read[number]) for number in read})
-        return Study(id, recipe.extractor, len(document), features, outlines, thumbnail(seen.values()) or b"")
+        pages, again = tee(page_features(document))
+        features = work.features_of(pages, recipe.method)
+        kept = [page.source for page in islice(again, len(load(features))) if page.source]
+        outlines = json.dumps({page.number: viewing.outlines(page) for page in kept})
+        return Study(id, recipe.extractor, len(document), features, outlines, thumbnail(kept) or b"")
 
 
 def _decide(snapshot: work.Snapshot, request: tuple[Input, Study, bool]) -> Explanation:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from docsort.errors import DocumentError, UsageError
 from docsort.evidence import Base, Ruling
+from docsort.features.blanks import printed_pages
 from docsort.methods.untaught import Untaught
 from docsort.names import listed
 from docsort.ocr import engine
@@ -74,5 +75,5 @@ def _measure(state: tuple[RuleFile, list[str], str], item: Input) -> tuple[Seen,
     with work.opened(item, ocr) as document:
         subject = Subject(document)
         measured = {name: subject.measure(name, rules.characteristics[name]) for name in names}
-        blank = not any(page.layout for page in subject.pages())
+        blank = not any(printed_pages(subject.pages()))
     return {name: (each.value, each.note) for name, each in measured.items()}, blank

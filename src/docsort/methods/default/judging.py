@@ -1,74 +1,151 @@
-"""From measurements to beliefs: look and text as two sources, joined by Dempster's rule."""
+"""Weighs every doubt about each contending type, which gives each type's chance and what to read next."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from docsort.evidence import Beliefs, Weights
 from docsort.evidence.beliefs import Vector
-from docsort.methods.default.matching import Match
+from docsort.methods.default.doubts import Decision, Doubt, Signals, as_signals
+from docsort.methods.default.line_signals import line_signals
+from docsort.methods.default.matching import Contender, Match
+from docsort.methods.default.page_lines import PageLines
+from docsort.methods.default.shortlist import Shortlists
+from docsort.methods.default.verification import Verification, verify
+
+# These bound the work, in units of penalty. They were chosen for speed, where they cost no accuracy.
+UNLIKELY = 3.5  # A type with more against it is not verified, and no line is read for it.
+WORTH_READING = 0.004  # A line is read if leaving it unread costs more.
+TITLE = 0.4  # A fixed line is a title if this share of it names a kind of document.
+LIKELY = 0.3  # A type with a lower chance than this is a long shot.
+
+UNREAD = (Doubt.UNREAD_LINE, Doubt.UNEXPECTED_LINE)
 
 
-class Scales(NamedTuple):
-    """Each measurement's worth, in log odds that the likeliest type is right."""
+@dataclass(frozen=True)
+class Case:
+    """All that speaks against one type. Each doubt has a row of signals, and a penalty, for each instance."""
 
-    base: float
-    score: float
-    found: float
-    missing: float
-    look: float
-    sparse: float
-    unread: float
+    contender: Contender
+    verification: Verification | None
+    signals: dict[Doubt, Signals]
+    penalties: dict[Doubt, Vector]
 
+    def penalty(self, *doubts: Doubt) -> float:
+        """Return the sum of the penalties of these doubts, or of all."""
+        return sum(
+            float(each.sum()) for doubt, each in self.penalties.items() if doubt in doubts or not doubts
+        )
 
-# From benchmarks/fit_scales.py. Fitting them together is what discounts look and text, which often agree
-# for the same reason.
-SCALES = Scales(base=-3.6, score=7.3, found=1.0, missing=-1.8, look=4.9, sparse=5.1, unread=-0.8)
-# The log odds by which a rival falls behind, for each unit of score. At half of this, a dozen distant
-# rivals together kept clear cases from being accepted early.
-RIVALRY = 16.0
-# Taken off the safety when none of the type's own shared text is found. One odd example can be matched
-# closely by another type's document: two brands that one caterer runs print the same heading.
-UNVOUCHED = 2.0
-FEW_EXAMPLES = 3.0  # Also taken off: one or two examples cannot show which of their text is telling.
-NEUTRAL_LOOK = 0.6  # The likeness that says nothing. It only moves weight between the two sources.
+    def chance(self, *doubts: Doubt) -> float:
+        """Return the chance, on the mix that the doubts were fitted on, that none of these holds."""
+        return math.exp(-self.penalty(*doubts))
+
+    def joined(self, signals: dict[Doubt, Signals], decision: Decision) -> "Case":
+        """Return the case with further doubts."""
+        penalties = {doubt: decision.penalties(doubt, rows) for doubt, rows in signals.items()}
+        return replace(self, signals=self.signals | signals, penalties=self.penalties | penalties)
+
+    def unread_lines(self) -> dict[int, float]:
+        """Return the page's lines that could still refute the type, each with its penalty."""
+        if not self.verification or self.penalty() - self.penalty(*UNREAD) > UNLIKELY / 2:
+            return {}
+        checked = self.verification
+        lines = [each.likeliest for each in checked.unread] + checked.unexpected.tolist()
+        # A title is read however well its box fits.
+        is_title = self.signals[Doubt.UNREAD_LINE]["names_kind"] > TITLE
+        fixed = np.maximum(self.penalties[Doubt.UNREAD_LINE], 2 * WORTH_READING * is_title)
+        penalties = np.concatenate([fixed, self.penalties[Doubt.UNEXPECTED_LINE]])
+        return {
+            lines[k]: penalties[k] for k in np.argsort(penalties).tolist() if penalties[k] > WORTH_READING
+        }
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """The evidence at one stage. The hypotheses are the types in order, and then "unknown"."""
+    """The cases against the contending types, on what has been read of a page so far."""
 
+    decision: Decision
     match: Match
-    sources: dict[str, Vector]
-    beliefs: Beliefs
-    safety: float  # The log odds of the likeliest type, less an allowance for what is still unread.
-    novelty: float  # The log odds of "unknown".
+    page: PageLines
+    cases: list[Case]  # That of the likeliest type comes first.
+
+    @property
+    def best(self) -> Case:
+        """The case against the likeliest type."""
+        return self.cases[0]
+
+    @property
+    def type(self) -> str:
+        """The likeliest type."""
+        return self.type_of(self.best)
+
+    @property
+    def confidence(self) -> float:
+        """The chance that the likeliest type is right."""
+        return float(self.chances[0])
+
+    @cached_property
+    def penalties(self) -> Vector:
+        """Each case's whole penalty. Types that all fit share the chance, which adds to each."""
+        alone = np.array([case.penalty() for case in self.cases])
+        return np.asarray(alone + np.log(max(1, np.exp(-alone).sum())))
+
+    @cached_property
+    def chances(self) -> Vector:
+        """Each contending type's chance of being right. What they leave is the chance of none."""
+        cases = zip(self.penalties.tolist(), self.cases, strict=True)
+        chances = np.array([self.decision.chance(penalty, case.contender.signals) for penalty, case in cases])
+        rivals = chances[1:].sum()
+        chances[1:] *= min(1, (1 - chances[0]) / rivals) if rivals else 1
+        return chances
+
+    @property
+    def resemblance(self) -> float:
+        """The chance of any known type by likeness alone."""
+        return sum(case.chance(Doubt.LIKENESS) for case in self.cases)
+
+    def type_of(self, case: Case) -> str:
+        """Return the name of a case's type."""
+        return self.match.matcher.types[case.contender.label]
+
+    def lines_to_read(self) -> list[int]:
+        """Return the few unread lines that are likeliest to refute a contending type."""
+        penalties: dict[int, float] = {}
+        for case in self.cases:
+            penalties |= {
+                line: max(each, penalties.get(line, 0)) for line, each in case.unread_lines().items()
+            }
+        most = max(penalties.values(), default=0)
+        return sorted(line for line, penalty in penalties.items() if penalty >= most / 4)
 
 
-def judge(match: Match) -> Judgement:
-    fit, scales = match.fit, SCALES
-    looks_known = scales.look * (fit.look - NEUTRAL_LOOK)
-    reads_known = (
-        scales.base
-        + scales.look * NEUTRAL_LOOK
-        + scales.found * fit.found
-        + scales.missing * fit.missing
-        + scales.sparse * fit.sparse
-    )
-
-    def weigh(scores: Vector, known: float) -> Vector:
-        best = scores[match.best]
-        return np.append(scales.score * best + RIVALRY * (scores - best), -known)
-
-    sources = {"look": weigh(match.look, looks_known), "text": weigh(match.text, reads_known)}
-    beliefs = (Weights.signed(sources["look"]) & Weights.signed(sources["text"])).beliefs()
-    chances = beliefs.probability
-    safety = _log_odds(chances[match.best]) + scales.unread * match.view.unread
-    safety -= UNVOUCHED * max(0.0, 1 - fit.found) + FEW_EXAMPLES * fit.scarcity
-    return Judgement(match, sources, beliefs, safety, _log_odds(chances[-1]))
+def judge(decision: Decision, examples: Shortlists, match: Match, page: PageLines) -> Judgement:
+    """Weigh the likeness of each contending type, and verify the page against those that it may be of."""
+    cases = [case_of(contender, decision) for contender in match.contenders]
+    cases = [
+        verified(case, decision, examples, match, page) if case.penalty() < UNLIKELY else case
+        for case in cases
+    ]
+    likeliest = min(cases, key=Case.penalty)
+    # Where no type is likely, likeness is a better guide than how far each is from being verified.
+    best = likeliest if likeliest.chance() >= LIKELY else max(cases, key=_resemblance)
+    return Judgement(decision, match, page, [best, *(case for case in cases if case is not best)])
 
 
-def _log_odds(chance: float) -> float:
-    return math.log((chance + 1e-12) / (1 - chance + 1e-12))
+def case_of(contender: Contender, decision: Decision) -> Case:
+    """Return the case against a type by likeness alone."""
+    return Case(contender, None, {}, {}).joined({Doubt.LIKENESS: as_signals([contender.signals])}, decision)
+
+
+def verified(case: Case, decision: Decision, examples: Shortlists, match: Match, page: PageLines) -> Case:
+    """Return the case with the doubts that the layout of the type's nearest example raises."""
+    layout = examples.layout(match.matcher, int(case.contender.neighbours[0]))
+    checked, telling = verify(layout, page), match.matcher.exclusive(case.contender.label, layout)
+    return replace(case, verification=checked).joined(line_signals(checked, telling), decision)
+
+
+def _resemblance(case: Case) -> float:
+    """Among types with close scores, the one with more of its telling text found is the likelier."""
+    return case.contender.signals["score"] + case.contender.signals["heading_found"] / 2

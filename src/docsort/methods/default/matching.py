@@ -2,117 +2,158 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
 from docsort.evidence.beliefs import Vector
-from docsort.methods.default import titles
+from docsort.features import text
 from docsort.methods.default.kernel import LOOK_SHARE, NEIGHBOURS, TOTAL, Kernel
-from docsort.methods.default.regression import SUSPECT_MARGIN, Regression
+from docsort.methods.default.layouts import TypeLayout
+from docsort.methods.default.regression import Regression
 from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.terms import Indices
-from docsort.methods.default.views import FIRST_PAGE, JOINED, Terms, View
+from docsort.methods.default.views import FIRST_PAGE, JOINED, View
 from docsort.ocr.runtime import Floats
 
 CORE_STAGE = 2  # Text that examples share further down is boilerplate, which changes from year to year.
-# Among the few types whose scores are close, the one with more of its telling text found gains on the others.
-CONTENDERS, CLOSE_CALL, TIE_BREAK = 3, 0.4, 0.15
+# The types worth verifying are the few that score best, and all that are nearly as near as the nearest, as
+# one sender's kinds of document are.
+BEST_FEW, NEARLY_AS_NEAR, MOST_CONTENDERS = 3, 0.85, 10
+PEERS = 8  # A layout is learned from so many examples.
 # An example stands apart if three or more others share so many telling grams, and it has under this share.
 COMMON_GRAMS, APART = 8, 0.1
-SLIGHT = 20  # Grams, about a line. They count as found in `Fit.lacking`, since a share of fewer says little.
 
 
 @dataclass(frozen=True)
-class Fit:
-    """How well a document fits one type."""
+class Contender:
+    """A type that a document may be of, and how much it resembles that type's nearest examples."""
 
-    found: float  # The logarithms of how much text that all its neighbours share, and no other type has,
-    missing: float  # is there and is not.
-    lacking: float  # The share of such text that is not there, with the boilerplate.
-    look: float  # The likeness to the nearest of them.
-    neighbours: Indices
-    telling: Terms
-
-    @property
-    def sparse(self) -> float:
-        """A few examples share much by chance, so more of it will be missing."""
-        return 1 / len(self.neighbours)
-
-    @property
-    def scarcity(self) -> float:
-        """0 with all the neighbours that a type should have."""
-        return self.sparse - 1 / NEIGHBOURS
+    label: int
+    neighbours: Indices  # The nearest first.
+    signals: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Match:
+    """A document's likeness to the examples, at one stage of reading."""
+
     matcher: "Matcher"
     view: View
     stage: int
-    text: Vector  # Each type's score, in two parts.
-    look: Vector
-    best: int
-    fit: Fit
-    likeness: Vector  # To each example.
-
-    @property
-    def type(self) -> str:
-        return self.matcher.types[self.best]
-
-    @property
-    def nearness(self) -> float:
-        return float(self.likeness[self.fit.neighbours[0]])
+    scores: Vector  # For each type. A sure one has nearly 1.
+    likeness: Vector  # To each example, from 0 to 1,
+    looks: Vector  # and the same for the look alone.
 
     @cached_property
-    def unshared(self) -> float:
-        """The share of the neighbours' common heading that no other type has."""
-        columns, share = self.matcher.kernel.grams.shared(self.fit.neighbours, CORE_STAGE)
-        return float(share**2 @ (self.matcher.elsewhere(self.best)[columns] == 0) / (share @ share + 1))
+    def contenders(self) -> list[Contender]:
+        """The types worth verifying, the best scoring first."""
+        order = np.argsort(-self.scores, kind="stable")
+        near = self._nearness[order] >= max(NEARLY_AS_NEAR * self._nearness.max(), 0.5)
+        chosen = order[near | (np.arange(len(order)) < BEST_FEW)][:MOST_CONTENDERS]
+        return [self.contender(label) for label in chosen.tolist()]
+
+    def contender(self, label: int) -> Contender:
+        """Return the signals of how much the document resembles a type."""
+        matcher, count = self.matcher, len(self.scores)
+        members, others = matcher.members(label), np.arange(count) != label
+        neighbours = members[np.argsort(-self.likeness[members], kind="stable")[:NEIGHBOURS]]
+        signals = {
+            "score": self.scores[label] + 1 / count * (count > 1),
+            "lead": (self.scores[label] - self.scores[others].max()) if count > 1 else 0,
+            "nearness": self.likeness[neighbours[0]],
+            "nearer": self._nearness[label] - self._nearness[others].max(initial=0),
+            "look": self.looks[neighbours].max(),
+            **self._telling_signals(label, neighbours),
+            "few_examples": 1 / len(neighbours),
+            "few_types": 1 / count,
+            "confusion": matcher.regression.confusion[label],
+            "varied": 1 - min(max(matcher.regression.weakest, 0), 1),
+            "unread": self.view.unread / 4,
+        }
+        return Contender(label, neighbours, signals)
+
+    def _telling_signals(self, label: int, neighbours: Indices) -> dict[str, float]:
+        """Return how much is there of the text that the neighbours share and no other type has."""
+        stage = CORE_STAGE if CORE_STAGE < self.stage < JOINED else self.stage
+        heading = self.matcher.telling(label, neighbours, stage, strictness=8)
+        body = self.matcher.telling(label, neighbours, FIRST_PAGE, strictness=8)
+        common = self.matcher.telling(label, neighbours, FIRST_PAGE, strictness=2)
+        found, body_found = heading @ self._present, body @ self._present
+        columns, starts, sizes = self._words
+        by_word = np.add.reduceat(np.append(common, 0)[columns], starts) / sizes if len(sizes) else sizes
+        return {
+            "heading_found": np.log1p(found) / 3,
+            "heading_missing": np.log1p(heading.sum() - found) / 3,
+            "body_found": np.log1p(body_found) / 3,
+            "body_share": body_found / (body.sum() + 5),
+            "common_found": np.log1p(common @ self._present) / 3,
+            # One whole word, such as a brand, in any layout. A lone example cannot show which word that is.
+            "word_found": by_word.max(initial=0) * (1 - 1 / len(neighbours)),
+        }
 
     @cached_property
-    def untitled(self) -> bool:
-        return titles.lacks_title(self.view, [self.matcher.specimens[k].whole for k in self.fit.neighbours])
+    def _nearness(self) -> Vector:
+        """The likeness to each type's nearest example."""
+        starts = np.searchsorted(self.matcher.kernel.labels, range(len(self.scores)))
+        return np.asarray(np.maximum.reduceat(self.likeness, starts))
 
-    @property
-    def rival_nearness(self) -> float:
-        return float(self.likeness[self.matcher.kernel.labels != self.best].max(initial=0))
+    @cached_property
+    def _present(self) -> Vector:
+        """For each gram of the examples, 1 if the document has it."""
+        return self.matcher.kernel.grams.spread(self.view.grams, np.ones(len(self.view.grams)))
 
-    @property
-    def objection(self) -> Specimen | None:
-        """A suspect of another type that is clearly nearest. A person's word is never just outvoted."""
-        nearest, matcher = int(self.likeness.argmax()), self.matcher
-        clear = self.likeness[nearest] > self.nearness + SUSPECT_MARGIN
-        objects = matcher.regression.suspect[nearest] and matcher.kernel.labels[nearest] != self.best
-        return matcher.specimens[nearest] if clear and objects else None
+    @cached_property
+    def _words(self) -> tuple[Indices, Indices, Vector]:
+        """The columns of each word's grams, where each word starts among them, and what it is divided by."""
+        grams = (text.grams(word, whole=False) for line in self.view.texts for word in line.split())
+        words = [sorted(own) for own in grams if own]
+        columns = self.matcher.kernel.grams.columns(np.array([*chain(*words)], np.uint32))
+        counts = np.array([*map(len, words)], np.intp)
+        return columns, counts.cumsum() - counts, counts.clip(3).astype(float)  # A short word says less.
 
 
 class Matcher:
+    """Measures documents against some examples."""
+
     def __init__(self, specimens: Sequence[Specimen]) -> None:
         self.specimens, self.kernel = specimens, Kernel(specimens)
         self.types, self.regression = self.kernel.types, Regression(self.kernel)
         self._holders = self.kernel.grams.holders(np.flatnonzero(~self.regression.suspect))
+        self.elsewhere = lru_cache(MOST_CONTENDERS * 2)(self._elsewhere)
+        self.exclusive = lru_cache(len(specimens))(self._exclusive)
 
     def match(self, look: Floats, view: View, stage: int) -> Match:
-        texts, looks, dual = (
-            self.kernel.to_text(view, stage),
-            self.kernel.to_look(look),
-            self.regression.dual(stage),
-        )
-        text, seen = texts @ dual, (LOOK_SHARE * looks + 1) @ dual
-        overall = (texts + LOOK_SHARE * looks) / TOTAL
-        present = self.kernel.grams.spread(view.grams, view.stress) > 0
-        scores = text + seen
-        close = [int(k) for k in np.argsort(-scores)[:CONTENDERS] if scores[k] > scores.max() - CLOSE_CALL]
-        fits = {k: self._fit(k, overall, looks, present, stage) for k in close}
-        most = max(fit.found for fit in fits.values())
-        text -= TIE_BREAK * np.array([most - (fits[k].found if k in fits else 0) for k in range(len(text))])
-        best = max(close, key=lambda k: text[k] + seen[k])
-        return Match(self, view, stage, text, seen, best, fits[best], overall)
+        """Return a document's likeness to each example, and its score for each type."""
+        texts, looks = self.kernel.to_text(view, stage), self.kernel.to_look(look)
+        both = texts + LOOK_SHARE * looks
+        return Match(self, view, stage, (both + 1) @ self.regression.dual(stage), both / TOTAL, looks)
 
-    def elsewhere(self, label: int) -> Indices:
-        """How many examples of other types have each gram."""
+    def telling(self, label: int, examples: Indices, stage: int, strictness: int) -> Vector:
+        """Return how telling each gram is of a type: 1 if all these examples have it and no other type does.
+
+        The stricter, the less a gram counts that only some of them have.
+        """
+        columns, share = self.kernel.grams.shared(examples, stage)
+        worth = np.zeros(len(self.kernel.grams.terms))
+        worth[columns] = share**strictness / (1 + self.elsewhere(label)[columns]) ** 2
+        return worth
+
+    def _exclusive(self, label: int, layout: TypeLayout) -> Vector:
+        """Return the share of each fixed line's text that no other type has."""
+        alone = np.append(self.elsewhere(label) == 0, True)
+        grams = (np.fromiter(text.grams(line.text), np.uint32) for line in layout.lines)
+        return np.array([alone[self.kernel.grams.columns(own)].sum() / max(len(own), 1) for own in grams])
+
+    def peers(self, example: int) -> Indices:
+        """Return an example and the nearest others of its type, from which its layout is learned."""
+        members = self.members(self.kernel.labels[example])
+        likeness = np.where(members == example, np.inf, self.regression.likeness[example, members])
+        return np.sort(members[np.argsort(-likeness, kind="stable")[:PEERS]])
+
+    def _elsewhere(self, label: int) -> Indices:
+        """Return how many examples of other types have each gram."""
         return self._holders - self.kernel.grams.holders(self.members(label))
 
     def members(self, label: int) -> Indices:
@@ -127,18 +168,3 @@ class Matcher:
         columns, share = grams.shared(others, FIRST_PAGE)
         common = columns[(share == 1) & (self.elsewhere(self.kernel.labels[example])[columns] == 0)]
         return len(common) >= COMMON_GRAMS and grams.holders(np.array([example]))[common].mean() < APART
-
-    def _fit(self, label: int, overall: Vector, looks: Vector, present: NDArray[np.bool_], stage: int) -> Fit:
-        grams, members, elsewhere = self.kernel.grams, self.members(label), self.elsewhere(label)
-        neighbours = members[np.argsort(-overall[members], kind="stable")[:NEIGHBOURS]]
-
-        def core(stage: int) -> tuple[float, float, Terms]:
-            columns, share = grams.shared(neighbours, stage)
-            exclusive = 1 / (1 + elsewhere[columns])
-            weights, telling = share**8 * exclusive**2, columns[(share > 0.5) & (exclusive >= 0.5)]
-            return float(weights @ present[columns]), float(weights @ ~present[columns]), grams.terms[telling]
-
-        there, absent, _ = whole = core(stage)
-        found, missing, telling = core(CORE_STAGE) if CORE_STAGE < stage < JOINED else whole
-        lacking = absent / (there + absent + SLIGHT)
-        return Fit(np.log1p(found), np.log1p(missing), lacking, looks[neighbours].max(), neighbours, telling)

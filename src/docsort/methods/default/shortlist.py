@@ -11,6 +11,7 @@ import numpy as np
 from docsort.evidence.beliefs import Vector
 from docsort.features.pages import PageFeatures
 from docsort.methods.default.index import Index
+from docsort.methods.default.layouts import AlignedExamples, TypeLayout
 from docsort.methods.default.matching import Match, Matcher
 from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.terms import Indices
@@ -29,6 +30,7 @@ class Shortlists:
         self.lessons = ordered = by_content(lessons)
         unpacked = lru_cache(2 * WHOLE)(lambda index: Specimen(ordered[index]))
         self._matchers = lru_cache(4)(lambda chosen: Matcher([*map(unpacked, chosen)]))
+        self._aligned = lru_cache(WHOLE)(lambda peers: AlignedExamples([each.lines for each in peers]))
         self._index = Index(ordered) if len(ordered) > WHOLE else None
 
     def matches(self, pages: Sequence[PageFeatures], stages: Iterable[int]) -> Iterator[Match]:
@@ -39,6 +41,12 @@ class Shortlists:
             if self._index:
                 chosen = _nearest(self._index.scores(look, seen), self._index.starts, chosen)
             yield self._matchers(chosen).match(look, seen, stage)
+
+    def layout(self, matcher: Matcher, example: int) -> TypeLayout:
+        """Return the layout of one of a matcher's examples."""
+        peers = matcher.peers(example).tolist()
+        aligned = self._aligned(tuple(matcher.specimens[index] for index in peers))
+        return aligned.layout(peers.index(example))
 
     def doubtful(self) -> Iterator[Specimen]:
         """The examples worth a closer look."""

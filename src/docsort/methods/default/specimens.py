@@ -7,10 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docsort.features import pages as page_features
+from docsort.features.ink_map import INK_MAP
 from docsort.features.look import SKETCH, sketch
 from docsort.features.pages import PageFeatures
+from docsort.methods.default.page_lines import PageLines
 from docsort.methods.default.terms import Staged
-from docsort.methods.default.views import JOINED, STAGES, Reading, Terms, budgeted, reading, view
+from docsort.methods.default.views import (
+    JOINED,
+    STAGES,
+    Terms,
+    budgeted,
+    top_grams,
+    verifiable,
+    view,
+    whole_pages,
+)
 from docsort.methods.protocol import Lesson
 
 VERSION = 1  # Raise this with any change to terms or sketches.
@@ -20,7 +31,10 @@ FOOTER = np.dtype([("words", TERM, len(STAGES)), ("grams", TERM, len(STAGES)), (
 
 
 def extract(pages: Iterable[PageFeatures]) -> bytes:
-    dumped = page_features.dump(budgeted(pages))
+    kept = list(budgeted(pages))
+    dumped = page_features.dump(
+        kept, ["ink_maps"], also=map(verifiable, whole_pages([page for page, _ in kept]))
+    )
     stored = page_features.load(dumped)
     views = [view(stored, stage) for stage in STAGES]
     words, grams = [each.words for each in views], [each.grams for each in views]
@@ -59,5 +73,23 @@ class Specimen:
         self.words, self.grams = Staged(terms[:words], word_counts), Staged(terms[words:], gram_counts)
 
     @cached_property
-    def whole(self) -> Reading:
-        return reading(self.pages, JOINED)
+    def lines(self) -> PageLines:
+        """The first page, with every line that was kept."""
+        lines = PageLines(self.pages[0])
+        lines.read_all()
+        return lines
+
+    @cached_property
+    def page_tops(self) -> list[frozenset[int]]:
+        """The grams at the top of each page that was kept."""
+        return [top_grams(page) for page in self.pages]
+
+    @cached_property
+    def ink_maps(self) -> NDArray[np.void]:
+        """Those of its first page and of each that follows, blank or not."""
+        return ink_maps_of(self.pages[0])
+
+
+def ink_maps_of(page: PageFeatures) -> NDArray[np.void]:
+    """Return the ink maps of a page and of all that follow it, or none if they are not known."""
+    return page.descriptors["ink_maps"]() if "ink_maps" in page.descriptors else np.empty(0, INK_MAP)

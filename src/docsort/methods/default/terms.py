@@ -51,14 +51,18 @@ class Vocabulary:
         spans = zip(self._starts[examples].tolist(), self._counts[examples, stage].tolist(), strict=True)
         return np.concatenate([self._columns[start : start + count] for start, count in spans])
 
-    def spread(self, text: Terms, values: Vector) -> Vector:
-        """The values of a text's known terms, each in its column."""
+    def columns(self, text: Terms) -> Indices:
+        """Return each term's column. A term that no example has gets the one past the last."""
         places = np.searchsorted(self.terms, text)
-        known = np.flatnonzero(places < len(self.terms))
-        known = known[self.terms[places[known]] == text[known]]
-        row = np.zeros(len(self.terms))
-        row[places[known]] = values[known]
-        return row
+        known = places < len(self.terms)
+        known[known] = self.terms[places[known]] == text[known]
+        return np.where(known, places, len(self.terms))
+
+    def spread(self, text: Terms, values: Vector) -> Vector:
+        """Return the values of a text's known terms, each in its column."""
+        row = np.zeros(len(self.terms) + 1)
+        row[self.columns(text)] = values
+        return row[:-1]
 
     def entries(self, stage: int, weights: Vector, stress: Vector) -> tuple[Indices, Indices, Vector]:
         """Example, term and value, as read by this stage. Each term has a weight, and each stage a stress."""

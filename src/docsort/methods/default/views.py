@@ -2,23 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from docsort.features import text
-from docsort.features.pages import PageFeatures
+from docsort.features.pages import LEADING_PAGES, PageFeatures
 
 # What each stage may read of the first page, in units of about two characters: from a shop's name and
 # street to most of a form. Each nearly doubles the last, so that stopping one stage late wastes little.
 BUDGETS = (16, 40, 72, 140, 320)
-LATER_PAGES = 2  # The last stage adds the top of so many more pages,
-LATER_BUDGET = 40  # this far each.
+LATER_BUDGET = 40  # The last stage adds so much of each later page.
 FIRST_PAGE, JOINED = len(BUDGETS) - 1, len(BUDGETS)
+HEADING_STAGE = 1  # It reads as much as is read of a later page.
 STAGES = range(JOINED + 1)
 TOP_STRESS = 2.0  # What the first two stages read counts double from then on: names and titles stand there.
 STRESS = np.array([TOP_STRESS if stage <= 1 else 1 for stage in STAGES])
+
+# Verifying may read this much more of the first page, the shortest lines first: a title is short.
+VERIFYING_BUDGET = 500
+COVER_LENGTH = 320  # About a hundred words.
+SHORTEST_WORD = 2.5  # The cost of a line of four narrow letters.
 
 Terms = NDArray[np.uint32]
 
@@ -28,7 +33,6 @@ class Reading:
     """What has been read of a document by one stage."""
 
     lines: tuple[tuple[int, list[str]], ...]  # By page number.
-    titles: list[str]
 
     @property
     def texts(self) -> list[str]:
@@ -44,14 +48,33 @@ class View(Reading):
 
 
 def budgeted(pages: Iterable[PageFeatures], stage: int = JOINED) -> Iterator[tuple[PageFeatures, float]]:
-    budgets = [BUDGETS[stage]] if stage < JOINED else [BUDGETS[-1], *[LATER_BUDGET] * LATER_PAGES]
+    budgets = [BUDGETS[stage]] if stage < JOINED else [BUDGETS[-1], *[LATER_BUDGET] * LEADING_PAGES]
     return zip(islice(pages, len(budgets)), budgets, strict=False)
+
+
+def whole_pages(pages: Sequence[PageFeatures]) -> list[PageFeatures]:
+    """Return the pages that may be read whole: the first, and those behind no more than a cover sheet."""
+    before = accumulate((sum(page.costs) for page in pages), initial=0.0)
+    return [page for page, length in zip(pages, before, strict=False) if length <= COVER_LENGTH]
+
+
+def verifiable(page: PageFeatures) -> list[int]:
+    """Return the indices of the lines of a whole page that may be read. An example keeps just these."""
+    leading = page.within(BUDGETS[-1])
+    rest = [index for index in range(len(leading), len(page.costs)) if page.costs[index] >= SHORTEST_WORD]
+    rest.sort(key=page.costs.__getitem__)
+    count = np.count_nonzero(np.cumsum([page.costs[index] for index in rest]) <= VERIFYING_BUDGET)
+    return [*leading, *sorted(rest[:count])]
+
+
+def top_grams(page: PageFeatures) -> frozenset[int]:
+    """Return the grams of as much of a page as is read of a later one."""
+    return frozenset[int]().union(*map(text.grams, page.lines(LATER_BUDGET)))
 
 
 def reading(pages: Sequence[PageFeatures], stage: int) -> Reading:
     read = tuple((page.number, page.lines(budget)) for page, budget in budgeted(pages, stage))
-    first = read[0][1]
-    return Reading(read, [first[index] for index in pages[0].titles if index < len(first)])
+    return Reading(read)
 
 
 def view(pages: Sequence[PageFeatures], stage: int) -> View:
@@ -61,7 +84,7 @@ def view(pages: Sequence[PageFeatures], stage: int) -> View:
     top = _union(map(text.grams, read.texts[: pages[0].affordable(BUDGETS[1])]))
     stress = np.ones(len(grams))
     stress[np.searchsorted(grams, top)] = TOP_STRESS
-    return View(read.lines, read.titles, grams, stress, _union(map(text.words, read.texts)), unread)
+    return View(read.lines, grams, stress, _union(map(text.words, read.texts)), unread)
 
 
 def _union(sets: Iterable[frozenset[int]]) -> Terms:

@@ -5,12 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from docsort.features.pages import load
-from docsort.methods.grouping.likeness import Pile
+from docsort.features import pages as page_features
+from docsort.features.pages import PageFeatures, load
+from docsort.methods.grouping.likeness import BUDGET, Pile
 from docsort.methods.grouping.merging import merge
 from docsort.methods.grouping.naming import suggest_names
 
-__all__ = ["Proposal", "propose"]
+__all__ = ["FirstPages", "Proposal", "propose"]
+
+
+class FirstPages:
+    """Extracts no more of a document than grouping compares."""
+
+    version = f"grouping {page_features.VERSION} {BUDGET}"
+
+    def extract(self, pages: Iterable[PageFeatures]) -> bytes:
+        """Return the first page's look and leading lines."""
+        return page_features.dump([(next(iter(pages)), BUDGET)])
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from docsort.ocr.runtime import Floats
 
 Rows = NDArray[np.intp]
 
+BUDGET = 320  # How much of a first page is compared: about 650 characters.
 HEAD = 40  # The first 80 characters or so, which name the issuer or the form,
 HEAD_STRESS = 2.0  # count double. With 1, shops that share a till come closer; 3 leaves more loners.
 LOOK_WORTH = 20  # In runs of characters: about one line. So the look decides only where there is no text.
@@ -26,7 +27,7 @@ class Pile:
     def __init__(self, pages: Iterable[PageFeatures]) -> None:
         looks, terms, weights = [], [], []
         for page in pages:
-            lines, head = page.read(len(page.costs)), page.affordable(HEAD)
+            lines, head = page.lines(BUDGET), page.affordable(HEAD)
             own = {gram: 1.0 for line in lines[head:] for gram in text.grams(line)}
             own |= {gram: HEAD_STRESS for line in lines[:head] for gram in text.grams(line)}
             looks.append(page.look)

@@ -10,6 +10,7 @@ import regex
 
 from docsort.features.pages import PageFeatures
 from docsort.features.text import UNSPACED
+from docsort.methods.grouping.likeness import BUDGET
 from docsort.names import folder_name
 
 # These were set by reading the names that the benchmark's groups get.
@@ -65,7 +66,7 @@ def _offers(pages: Iterable[PageFeatures]) -> dict[Phrase, float]:
     total = defaultdict[Phrase, float](float)
     for page in pages:
         own: dict[Phrase, float] = {}
-        lines = page.read(len(page.costs))
+        lines = page.lines(BUDGET)
         echoes = Counter(_words(" ".join(lines)))
         for index, line in enumerate(lines):
             if (titled := index in page.titles) or index < LINES:

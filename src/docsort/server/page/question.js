@@ -24,14 +24,27 @@ function wording(card) {
   return ["Not sure", "Which type is this?", reason];
 }
 
-function words(label, look, list) {
-  const chips = list.map((word) => h(`bdi.chip.${look}`, {}, word));
-  return list.length > 0 && h("p", { title: list.join(", ") }, h("span.muted", {}, label), chips);
+function chips(label, look, list) {
+  const shown = list.map((text) => h(`bdi.chip.${look}`, {}, text));
+  return list.length > 0 && h("p", { title: list.join("\n") }, h("span.muted", {}, label), shown);
+}
+
+/** What became of the lines that the likeliest type's examples share. */
+function fixedLines(checks) {
+  const of = (wanted, show) => checks.filter(({ state }) => state === wanted).map(show);
+  const expected = (check) => check.expected;
+  return [
+    chips("Replaced", "replaced", of("replaced", (check) => `${check.expected} → ${check.seen}`)),
+    chips("Added", "replaced", of("added", (check) => check.seen)),
+    chips("Unreadable", "missing", of("unreadable", expected)),
+    chips("Not there", "missing", of("missing", expected)),
+    chips("Fixed lines found", "in-place", of("found", expected)),
+  ];
 }
 
 export function describe(card) {
   const [kind, title, reason] = card ? wording(card) : ["", "Loading…", ""];
-  const { found = [], missing = [], result } = card?.detail ?? {};
+  const { found = [], missing = [], fixed_lines: checks = [], result } = card?.detail ?? {};
   fill($("document"), card && named(card.name));
   $("original").href = card ? `${card.url}/file` : "";
   $("original").hidden = !card;
@@ -40,8 +53,9 @@ export function describe(card) {
     h("h2", {}, title),
     h("p.reason", { title: reason ?? "" }, reason),
   ]);
-  const owner = found.length + missing.length > 0 && result?.best ? named(result.best) : null;
-  fill($("words"), owner, words("Words found", "found", found), words("Missing", "missing", missing));
+  const owner = found.length + missing.length + checks.length > 0 && result?.best ? named(result.best) : null;
+  fill($("words"), owner, chips("Words found", "found", found), chips("Missing", "missing", missing));
+  fill($("fixed-lines"), fixedLines(checks));
 }
 
 export function describeEmpty(skipped, showSkipped, undo) {

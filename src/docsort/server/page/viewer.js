@@ -1,4 +1,4 @@
-// A document's pages: zooming, panning and the marks on telling words.
+// A document's pages: zooming, panning and the marks on telling words and fixed lines.
 
 import { picture } from "./api.js";
 import { $, fill, h, svg } from "./dom.js";
@@ -40,7 +40,9 @@ function unload(sheet) {
 
 function place(sheet, image) {
   const marks = (card.detail?.marks ?? []).filter(({ page }) => page === Number(sheet.dataset.page));
-  const shapes = marks.map(({ points }) => svg("polygon", { points: points.join(" ") }));
+  const shapes = marks.map(({ points, state }) =>
+    svg("polygon", { points: points.join(" "), class: state ?? "word" }),
+  );
   sheet.style.aspectRatio = image.naturalWidth / image.naturalHeight;
   fill(
     sheet,

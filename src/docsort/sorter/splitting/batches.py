@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from docsort.errors import DocumentError, ModelError
-from docsort.features.pages import PageFeatures, load
+from docsort.features.pages import LEADING_PAGES, PageFeatures, load
 from docsort.methods import DEFAULT_METHOD
 from docsort.methods.cutting import Samples
 from docsort.methods.untaught import Untaught
@@ -69,7 +69,10 @@ class Batches:
             return Batch(item.path, self.judge(file, found, readings), tuple(dropped))
 
     def judge(self, file: Input, found: Sequence[Span], readings: Mapping[int, bytes]) -> tuple[Part, ...]:
-        """Each as `classify` would answer its own file. Mostly, its first page has already shown that."""
+        """Return the answer for each part.
+
+        An accepted first page settles it, since the cuts have shown that no second document follows.
+        """
         snapshot = self._snapshots.current(self._pool.jobs)
         stops_early = self._settings()["method"] == DEFAULT_METHOD
 
@@ -134,7 +137,8 @@ class Batches:
             by_type.setdefault(example.type, []).append(example)
         chosen = (each for own in by_type.values() for each in heapq.nsmallest(SAMPLES, own, lambda e: e.id))
         extractor = snapshot.extractor
-        kept = {each: load(data) for each in chosen if (data := self._snapshots.features(each.id, extractor))}
+        stored = {each: self._snapshots.features(each.id, extractor) for each in chosen}
+        kept = {each: load(data)[:LEADING_PAGES] for each, data in stored.items() if data}
         later = self._store.later_pages(extractor)
         new = [each for each in kept if each.id not in later]
         requests = ((as_input(each.path), kept[each][-1].number, len(kept[each])) for each in new)

@@ -14,7 +14,7 @@ from pathlib import Path
 from docsort import disk
 from docsort.errors import DocumentError
 from docsort.features import pages as page_features
-from docsort.features.blanks import Content, Neighbour, examine
+from docsort.features.blanks import Content, Neighbour, examine, printed_pages
 from docsort.features.glance import TOP_BUDGET, glance
 from docsort.features.separators import PATCHT, is_separator
 from docsort.methods.cutting import Samples, Sight
@@ -94,7 +94,8 @@ def later_pages(ocr: str, request: tuple[Input, int, int]) -> bytes:
     """Of an example, past the last page of the so many that its method keeps."""
     item, last, kept = request
     with work.opened(item, ocr) as document:
-        pages = page_features.page_features(map(document.page, range(last + 1, len(document) + 1)))
+        printed = printed_pages(map(document.page, range(last + 1, len(document) + 1)))
+        pages = map(page_features.features_of_page, printed)
         return page_features.dump((page, TOP_BUDGET) for page in islice(pages, max(0, LONGEST - kept)))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from docsort.errors import DocumentError, UsageError
+from docsort.methods import Method
 from docsort.names import type_name
 from docsort.sorter import jobs as work
 from docsort.sorter.sources import Input, Source, as_input
@@ -33,7 +34,7 @@ Learner: TypeAlias = "Callable[[Iterable[tuple[str, Source | Input]]], Iterator[
 def learn_all(
     store: Store,
     pool: Pool,
-    recipe: work.Recipe,
+    recipe: work.Recipe[Method],
     settings: dict[str, str],
     examples: Iterable[tuple[str, Source | Input]],
 ) -> Iterator[Learned]:

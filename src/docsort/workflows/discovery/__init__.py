@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from docsort.errors import BlankError, DocumentError, UsageError
-from docsort.methods import DEFAULT_METHOD, method_named
-from docsort.methods.grouping import propose
+from docsort.methods.grouping import FirstPages, propose
 from docsort.names import type_of_folder
 from docsort.ocr import engine
 from docsort.reading.files import find_files
@@ -83,7 +82,7 @@ def _files(paths: StrPath | Iterable[StrPath], skip: list[Path]) -> list[Path]:
 
 def _grouped(pool: Pool, ocr: str, files: list[Path], taken: list[str], progress: Progress) -> Discovery:
     read, features, blank, failures = [], [], [], []
-    answers = work.extract_all(pool, work.Recipe(method_named(DEFAULT_METHOD), ocr), map(as_input, files))
+    answers = work.extract_all(pool, work.Recipe(FirstPages(), ocr), map(as_input, files))
     for done, (file, answer) in enumerate(zip(files, answers, strict=True), start=1):
         if not isinstance(answer, DocumentError):
             read.append(file)

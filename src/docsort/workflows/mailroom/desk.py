@@ -9,7 +9,7 @@ from itertools import islice
 from docsort.errors import FolderError, GoneError
 from docsort.methods.protocol import CANDIDATES
 from docsort.reading.viewing import Mark
-from docsort.results import Explanation
+from docsort.results import Explanation, LineCheck
 from docsort.sorter.jobs import BLANK
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
@@ -36,6 +36,7 @@ class Grounds:
     choices: list[Choice]
     found: tuple[str, ...]
     missing: tuple[str, ...]
+    fixed_lines: tuple[LineCheck, ...]
     marks: list[Mark]
 
 
@@ -64,7 +65,8 @@ class Desk:
         types = list(dict.fromkeys(filter(None, [item.filed_as, found.result.best, *beliefs])))[:CANDIDATES]
         choices = [Choice(type, beliefs.get(type), self._example(type, found)) for type in types]
         pages = study.pages if study else int(found.result is BLANK)
-        return Grounds(pages, choices, found.found, found.missing, marks(study, found) if study else [])
+        shown = marks(study, found) if study else []
+        return Grounds(pages, choices, found.found, found.missing, found.fixed_lines, shown)
 
     def thumbnail(self, item: Item) -> bytes:
         if study := self._clerk.studies([item])[0]:
