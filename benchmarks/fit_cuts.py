@@ -22,7 +22,6 @@ from docsort.features.glance import Glance, glance
 from docsort.methods import Lesson
 from docsort.methods.cutting import DOUBT, Run, Samples, Sight, signs
 from docsort.methods.default import DefaultMethod
-from docsort.methods.default.views import BUDGETS
 from docsort.sorter.jobs import opened
 from docsort.sorter.sources import as_input
 from docsort.workflows.corpus import Corpus
@@ -64,8 +63,8 @@ Trial = tuple[Samples, list[tuple[str, bool, list[Sight]]]]  # Each other docume
 
 def read_one(source: Path | bytes) -> list[tuple[bytes, Glance]]:
     with opened(as_input(source), "ppocr") as document:
-        both = ((page, each) for page in printed_pages(document) for each in pages.page_features([page]))
-        return [(pages.dump([(each, BUDGETS[-1])]), glance(page, each)) for page, each in both]
+        both = ((page, pages.features_of_page(page)) for page in printed_pages(document))
+        return [(DefaultMethod().extract([each]), glance(page, each)) for page, each in both]
 
 
 def read(name: str, documents: dict[Path | bytes, str], cache: Path) -> Read:

@@ -1,4 +1,4 @@
-"""The default method with one of five examples wrong in every type, and with one type left untaught."""
+"""The default method with one of five examples wrong in every type."""
 
 import argparse
 import random
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from fit_scales import read
+from documents import read
 
 from docsort.features.pages import load
 from docsort.methods import Lesson, Model
@@ -52,40 +52,24 @@ def with_wrong_examples(corpus: Corpus, lessons: Lessons, source: str, repeats: 
     return f"{rates} | {counts['found']} of {counts['wrong']} | {counts['false']} of {counts['right']}"
 
 
-def with_a_type_untaught(corpus: Corpus, lessons: Lessons, repeats: int) -> dict[str, float]:
-    """For each type, the share of its files that a model of all the other types accepts."""
-    draws, shares = corpus.draws(5, repeats, 0), {}
-    for type in sorted({each.type for each in lessons.values()} - {""}):
-        files = [file for file, each in lessons.items() if each.type == type]
-        models = (DefaultModel([lessons[file] for file in draw if file not in files]) for draw in draws)
-        outcomes = [each for model in models for each in tested(model, lessons, files)]
-        shares[type] = sum(each.accepted for each in outcomes) / len(outcomes)
-    return shares
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "corpora", nargs="+", type=Path, help="each with unknown files, and types named apart"
-    )
+    parser.add_argument("corpora", nargs="+", type=Path, help="each with unknown files")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps the features between runs")
     parser.add_argument("--repeats", type=int, default=10)
-    asked, truth, together = parser.parse_args(), {}, {}
+    asked = parser.parse_args()
     print(
         "| Corpus | Wrong examples | Accuracy | Automation | Misfiled | Wrong ones named | Right ones named |"
     )
     print("|---|---|--:|--:|--:|--:|--:|")
     for folder in asked.corpora:
-        lessons = read(corpus := Corpus.read(folder))
+        corpus = Corpus.read(folder)
+        lessons = {
+            each.path: Lesson(each.type or "", "", each.features) for each in read(folder, asked.cache)
+        }
         for source in ("none", "known", "unknown"):
             cells = with_wrong_examples(corpus, lessons, source, asked.repeats)
             print(f"| {folder.name} | {source} | {cells} |", flush=True)
-        truth |= corpus.truth
-        together |= lessons
-    shares = with_a_type_untaught(Corpus(truth), together, asked.repeats)
-    taken = ", ".join(f"{type} {share:.1%}" for type, share in shares.items() if share)
-    print(
-        f"\nOf {len(shares)} types, each left untaught in turn, these had files accepted: {taken or 'none'}."
-    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The reading loop: identify a page, verify it, and read on only until the answer is safe or hopeless."""
+"""The reading loop: identify a page, verify it, and read on only while that could change the answer."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ from docsort.results import Status
 ACCEPT = 0.93  # The least confidence at which a document is filed.
 SURE = 0.99  # Reading stops at this confidence. It is higher, since reading on costs only time.
 NEW = 0.8  # The least chance of no known type at which a document is called unknown.
-HOPELESS = 0.005  # Reading also stops when no known type is more likely than this by likeness.
+UNLIKE_ALL = 0.005  # Reading also stops when no known type is more likely than this by likeness.
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,8 @@ class Decider:
                 if not wanted:
                     break
                 page.read_lines(wanted)
-            is_hopeless = match.stage > HEADING_STAGE and judgement.resemblance < HOPELESS
-            if judgement.confidence >= SURE or is_hopeless:
+            is_unlike_all = match.stage > HEADING_STAGE and judgement.resemblance < UNLIKE_ALL
+            if judgement.confidence >= SURE or is_unlike_all:
                 return
 
     def _by_later_pages(
