@@ -39,7 +39,7 @@ def plot(curves: dict[str, list[Outcome]]) -> str:
         marks.append(f'<text x="10" y="{20 + 18 * row}" fill="{colour}">{name}</text>')
     marks += [
         f'<text x="{SIDE / 2}" y="{SIDE + 36}" text-anchor="middle">Confidence, %</text>',
-        f'<text transform="translate(-38 {SIDE / 2}) rotate(-90)" text-anchor="middle">Right answers, %</text>',
+        f'<text transform="translate(-38 {SIDE / 2}) rotate(-90)" text-anchor="middle">Right, %</text>',
     ]
     width, height = LEFT + SIDE + 20, TOP + SIDE + 46
     return (

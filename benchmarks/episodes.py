@@ -29,7 +29,7 @@ class Episode:
 
     examples: list[Document]
     tests: list[Document]
-    doubles: Sequence[Document] = ()  # Files that hold two documents. The type is that of either.
+    doubles: Sequence[Document] = ()  # Files that hold two documents, or a cover that misleads.
 
     def enciphered(self) -> "Episode":
         return Episode([*map(enciphered, self.examples)], [*map(enciphered, self.tests)])
@@ -95,12 +95,13 @@ class Source:
         examples, own = episode.examples, [each for each in episode.tests if each.type]
         style = chance.choice(covers).group
         known_covers = [each for each in covers if each.group == style]
-        covered = chance.choice([0, 0, 0, 0.3, 1])  # The share of the examples that show this cover.
+        covered = chance.choice([0, 0, 0, 0, 0.3, 0.3, 1])  # The share of the examples that show this cover,
+        covered_types = _some(sorted(by_type(examples)), chance.choice([1, 1, 99]), chance)  # in these types.
 
         def behind(cover: Document, document: Document) -> Document:
             return document.with_pages([*cover.pages, *document.pages[:3]])
 
-        shown = [chance.random() < covered for _ in examples]
+        shown = [each.type in covered_types and chance.random() < covered for each in examples]
         types_shown = {each.type for each, is_shown in zip(examples, shown, strict=True) if is_shown}
         examples = [
             behind(chance.choice(known_covers), e) if s else e for e, s in zip(examples, shown, strict=True)
@@ -127,8 +128,9 @@ class Source:
             else:
                 doubles.append(on_one_sheet(each, partner, way == "beside", chance))
         strangers = [each for each in episode.tests if not each.type]
-        if covered == 1:
-            doubles += [behind(chance.choice(known_covers), each) for each in strangers[:2]]
+        if covered:
+            never_covered = strangers[:2] + [each for each in own if each.type not in types_shown][:2]
+            doubles += [replace(behind(chance.choice(known_covers), e), type=None) for e in never_covered]
         return Episode(examples, tests + strangers, doubles)
 
     def _of_corpus(self, chance: Random, is_young: bool) -> tuple[dict[str, list[Document]], list[Document]]:

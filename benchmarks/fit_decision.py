@@ -30,7 +30,10 @@ MIXED = 0.35  # The share of episodes in which another corpus's types are taught
 STEPS = 2  # Of reading, beside the last, that are sampled from each document.
 SECOND_DOCUMENT = (Doubt.OTHER_PAGE, Doubt.REST_OF_SHEET)
 SITUATION = ("few_examples", "confusion")  # What calibration knows of the model.
-DOUBLE_WEIGHT = 0.2  # Files with two documents are far rarer in use than in the episodes.
+# Files with two documents are rarer in use than in the episodes. Such a file weighs more where it is plainly
+# wrong to accept it: the type's examples have no later pages, or the type is only that of its cover.
+DOUBLE_WEIGHT, PLAIN_DOUBLE_WEIGHT = 0.15, 0.5
+CALIBRATING = 0.4  # Calibration has few weights, so it takes only this share of the episodes.
 
 SOURCES: dict[str, Source] = {}  # Workers inherit them.
 
@@ -85,7 +88,9 @@ def whole_files(draw: Draw) -> Answers:
             is_one = False  # A stranger, one of whose later pages passes for a known type.
         if case.penalty() - case.penalty(*SECOND_DOCUMENT) < 1:
             signals = {doubt: case.signals.get(doubt, {}) for doubt in SECOND_DOCUMENT}
-            answers += [(is_one, 1 if is_one else DOUBLE_WEIGHT, signals)] * any(signals.values())
+            is_plain = not document.type or 0 in signals[Doubt.OTHER_PAGE].get("examples_go_on", [])
+            weight = 1 if is_one else PLAIN_DOUBLE_WEIGHT if is_plain else DOUBLE_WEIGHT
+            answers += [(is_one, weight, signals)] * any(signals.values())
     return Answers.of(answers)
 
 
@@ -179,7 +184,7 @@ def main() -> None:
             whole = fitter.gather(whole_files, fitted, first=10_000)
         fitted |= networks.fit(Answers.joined(without(left_out, whole)))
         rest = Fitter([group for group in fitter.groups if group is not left_out], episodes)
-        answers = rest.gather(last_answers, fitted, 0.7, first=20_000)
+        answers = rest.gather(last_answers, fitted, CALIBRATING, first=20_000)
         write(fitted | {"calibration": calibration([row for _, rows in answers for row in rows])}, file)
         print(f"Wrote {file}.", flush=True)
 

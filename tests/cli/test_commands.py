@@ -118,7 +118,9 @@ def test_learning_a_folder_again_changes_nothing(demo):
 
 
 def test_explain_prints_and_draws(inbox):
-    assert "DISPLAY" in run("explain", "inbox/ticket.pdf", "--image", "why.png").stdout
+    printed = run("explain", "inbox/ticket.pdf", "--image", "why.png").stdout
+    assert "DISPLAY" in printed
+    assert "Fixed lines of parking-ticket\n  found: " in printed
     with Image.open("why.png") as picture:
         assert picture.format == "PNG"
     [found] = records("explain", "inbox/water.pdf")

@@ -20,7 +20,7 @@ WORDS = {
 }
 
 
-def drawn(language):
+def picture(language):
     try:
         font = ImageFont.truetype("DejaVuSans.ttf", 30)
     except OSError:
@@ -28,7 +28,11 @@ def drawn(language):
     words, image = WORDS[language].split() * 2, Image.new("L", (1200, 1600), 245)
     rows = ["www.example.com", "12.03.2024", *(" ".join(words[start : start + 4]) for start in range(10))]
     ImageDraw.Draw(image).multiline_text((100, 100), "\n".join(rows), 20, font, spacing=36)
-    return page_of(np.asarray(image))
+    return image
+
+
+def drawn(language):
+    return page_of(np.asarray(picture(language)))
 
 
 def is_unread(page):
@@ -49,6 +53,14 @@ def test_a_poor_latin_scan_is_not_blamed_on_its_script(kind):
         np.asarray(draw_scan(kind, 1)[0]), None, fx=0.35, fy=0.35, interpolation=cv2.INTER_AREA
     )
     assert not is_unread(page_of(coarse))
+
+
+def test_the_reason_names_the_script_and_the_remedy(sorter):
+    result = sorter.classify(picture("Russian"))
+    assert result.type is None
+    assert "cannot read" in result.reason
+    assert "--ocr tesseract:" in result.reason
+    assert "cannot read" not in sorter.classify(picture("Polish")).reason
 
 
 def test_greek_from_an_engine_that_knows_it_is_read():

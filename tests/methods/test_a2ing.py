@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from made_up_pages import made_up_page
 
-from docsort.features.pages import PageFeatures, load
+from docsort.features.pages import load
 from docsort.methods import Incremental, Lesson
 from docsort.methods.a2ing import METHODS
 from docsort.methods.a2ing.gas import MAX_NEURONS, Gas, Neuron
@@ -34,7 +35,7 @@ def page(kind, copy=0, looks=None, lines=None):
     shape = np.random.default_rng(kind if looks is None else looks).random(64)
     shape += 0.02 * np.random.default_rng([kind, copy]).random(64)
     shape = (shape / shape.sum()).astype(np.float32)
-    return PageFeatures(1, np.zeros(8), [5] * len(lines), lambda n: lines[:n], (), {"shape": lambda: shape})
+    return made_up_page(lines, np.zeros(8), 5, descriptors={"shape": lambda: shape})
 
 
 def lessons(method, kinds, copies=3):

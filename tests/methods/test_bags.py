@@ -7,13 +7,14 @@ import string
 import subprocess
 import sys
 import zlib
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from made_up_pages import made_up_page
 
 from docsort import Status
-from docsort.features.pages import PageFeatures
 from docsort.methods import Lesson, method_named
 from docsort.methods.bags import METHODS
 from docsort.methods.bags.fusion import Borda, Part, Stacked
@@ -36,7 +37,7 @@ def page(says, shows, seed=0, lines=None):
     points = np.repeat(shapes, 10, axis=0) + np.random.default_rng(seed).integers(0, 2, (400, 1))
     points = points[: 400 if shows else 0].astype(np.uint8)
     look = np.zeros(8, np.float32)
-    return PageFeatures(1, look, [5.0] * len(lines), lambda n: lines[:n], (), {"keypoints": lambda: points})
+    return made_up_page(lines, look, 5.0, descriptors={"keypoints": lambda: points})
 
 
 def fit(name, count=5, **types):
@@ -69,14 +70,14 @@ def test_the_vocabulary_is_the_thousand_most_frequent_and_counts_matter():
 
 
 def test_a_method_pays_only_for_its_own_bag_and_the_first_page():
-    def refuse(count=1):
-        assert count == 0
+    def refuse(indices=(0,)):
+        assert not indices
         return []
 
     whole = page("a", "a")
     parts = {
-        "bow": PageFeatures(1, whole.look, whole.costs, whole.read, (), {"keypoints": refuse}),
-        "bovw": PageFeatures(1, whole.look, whole.costs, refuse, (), whole.descriptors),
+        "bow": replace(whole, descriptors={"keypoints": refuse}),
+        "bovw": replace(whole, readings=refuse),
     }
     for name, part in parts.items():
         model = fit(name, a="aa", b="bb")

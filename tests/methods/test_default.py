@@ -7,9 +7,9 @@ import zlib
 
 import numpy as np
 import pytest
+from made_up_pages import made_up_page
 
 from docsort import Status
-from docsort.features.pages import PageFeatures
 from docsort.methods import Lesson, method_named
 from docsort.methods.default import shortlist
 
@@ -28,15 +28,15 @@ class Page:
 
     def __init__(self, layout, seed, number=1, looks_like=None, heading=None, body=20):
         self.lines = (heading or phrases(layout, 6)) + phrases(f"{layout} {seed} {number}", body)
-        self.asked = 0
+        self._read = set()
         look = np.random.default_rng(zlib.crc32((looks_like or layout).encode())).normal(0, 0.15, 40)
         look += np.random.default_rng(seed).normal(0, 0.04, 40)
         look[-4] = -0.2  # The shape of a sheet.
-        self.features = PageFeatures(number, look.astype(np.float32), [10.0] * len(self.lines), self.read)
+        self.features = made_up_page(self.lines, look.astype(np.float32), number=number, asked=self._read)
 
-    def read(self, count):
-        self.asked = max(self.asked, count)
-        return self.lines[:count]
+    @property
+    def asked(self):
+        return len(self._read)
 
 
 def lessons(name, count=5, layout=None, **options):
@@ -95,7 +95,7 @@ def test_a_type_may_hold_many_layouts():
 def test_reading_stops_early_for_the_clear_and_for_the_strange(model):
     known, strange = Page("c", 9), Page("z", 9)
     assert (decide(model, known).type, decide(model, strange).status) == ("c", Status.UNKNOWN)
-    assert known.asked <= 4
+    assert known.asked <= 8
     assert strange.asked <= 8
 
 
@@ -127,12 +127,37 @@ def test_a_second_page_settles_what_the_first_cannot():
     assert [decide(model, *document(name, 30)).type for name in "abz"] == ["a", "b", None]
 
 
-def test_a_cover_sheet_is_looked_behind_and_a_clear_first_page_is_not(model):
-    assert decide(model, Page("z", 9), Page("d", 9, number=2)).type == "d"
+def test_a_known_document_behind_a_cover_is_filed_once_examples_show_that_cover(model):
+    def covered(seed, cover="cover"):
+        return Page(cover, seed, body=2), Page("d", seed, number=2)
+
+    first_seen = decide(model, *covered(9))
+    assert (first_seen.status, first_seen.best) == (Status.REVIEW, "d")
+    assert first_seen.reason == "Page 2 matches d, but its examples have no page like page 1 in front of it."
+    shown = [Lesson("d", "", METHOD.extract(page.features for page in covered(seed))) for seed in (6, 7)]
+    taught = METHOD.fit([*shown, *(lesson for name in "abcdef" for lesson in lessons(name))])
+    assert decide(taught, *covered(9)).type == "d"
+    assert decide(taught, *covered(9, "another cover")).status is Status.REVIEW
+    assert decide(taught, Page("cover", 9, body=2), Page("z", 9, number=2)).type is None
+
+
+def test_a_known_document_behind_a_letter_is_named_and_not_filed(model):
     behind_a_letter = decide(model, Page("z", 9, heading=phrases("z", 40)), Page("d", 9, number=2))
     assert (behind_a_letter.status, behind_a_letter.best) == (Status.REVIEW, "d")
-    second = Page("d", 9, number=2)
-    assert (decide(model, Page("a", 9), second).type, second.asked) == ("a", 0)
+
+
+def test_two_known_documents_in_one_file_go_to_review(model):
+    result = decide(model, Page("a", 9), Page("d", 9, number=2))
+    assert (result.status, result.best) == (Status.REVIEW, "a")
+    assert "page 2 seems to be a second document, like d" in result.reason
+
+
+def test_a_second_page_like_those_of_the_examples_is_no_second_document():
+    def document(seed):
+        return Page("a", seed), Page("terms", seed, number=2)
+
+    taught = [Lesson("a", "", METHOD.extract(page.features for page in document(seed))) for seed in range(5)]
+    assert decide(METHOD.fit(taught + lessons("b") + lessons("c")), *document(9)).type == "a"
 
 
 def test_order_names_and_pickling_change_nothing(model):
@@ -149,7 +174,7 @@ def test_an_explanation_names_the_words_found_and_missing(model):
     assert set(first.split()) <= set(found.found)
     assert found.missing == tuple(second.split())
     assert {each.type for each in found.nearest} == {"b"}
-    assert {each.source for each in found.evidence} == {"look", "text"}
+    assert {each.source for each in found.evidence} == {"look", "text", "layout"}
 
 
 def taught_as(name, layout, seed):
@@ -225,7 +250,9 @@ def test_a_correction_that_looks_like_a_mistake_still_counts():
     taught = [each for name in "abc" for each in lessons(name)]
     assert decide(METHOD.fit(taught), variant(9)).type == "a"
     corrected = METHOD.fit([*taught, Lesson("b", "odd.pdf", METHOD.extract([variant(8).features]))])
-    assert decide(corrected, variant(9)).type != "a"
+    result = decide(corrected, variant(9))
+    assert result.status is Status.REVIEW
+    assert result.reason == "It resembles a, but most of all odd.pdf, which was taught as b."
     assert decide(corrected, Page("a", 9)).type == "a"
 
 

@@ -5,8 +5,9 @@ import string
 
 import numpy as np
 import pytest
+from made_up_pages import made_up_page
 
-from docsort.features.pages import PageFeatures, dump
+from docsort.features.pages import dump
 from docsort.methods.grouping import propose
 from docsort.names import folder_name, type_name
 
@@ -20,7 +21,7 @@ def phrases(seed, count):
 
 def page(lines, seed=0, look=0, titles=()):
     values = np.random.default_rng(look).normal(0, 0.15, 40) + np.random.default_rng(seed).normal(0, 0.01, 40)
-    features = PageFeatures(1, values, [10.0] * len(lines), lambda count: lines[:count], titles)
+    features = made_up_page(lines, values, titles=titles)
     return dump([(features, 1000)])
 
 

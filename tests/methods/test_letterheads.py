@@ -1,49 +1,102 @@
-"""Documents of one sender, which share their look and most of their text."""
+"""Documents of one sender, which share their look and most of their text. They go through the real OCR.
 
-import random
+The senders and agencies here are not among those that the decision was fitted on.
+"""
 
-from docsort.methods.default.titles import lacks_title
+import pytest
 
 import docsort
-from docsort.demo import Sheet, scan, to_pdf
-from docsort.methods.default.views import Reading
+from docsort.demo import scan, to_pdf
+from docsort.demo.families import CHANGES, KINDS, Sender
+from docsort.demo.form_families import FORMS, Agency
+from docsort.results import LineState
 
-FIRST_SENTENCE = {
-    "INVOICE": "We charge for the following goods and services.",
-    "CREDIT NOTE": "We refund the following goods and services.",
-    "REMINDER": "Our records show that these items are still unpaid.",
-}
+ENGLISH = 216  # A sender who writes in English, and prints its title at body size at the foot of the page.
+SENDERS = (200, 203, 206, ENGLISH)  # The others write in French, Dutch and Swahili.
 
 
-def letter(title, seed):
-    chance, sheet = random.Random(f"{title} {seed}"), Sheet()
-    sheet.text(60, 70, "Northmoor Office Supplies", 20, "Helvetica-Bold")
-    sheet.text(60, 90, "14 Quarry Lane, Eastbridge", 9)
-    sheet.text(60, 160, f"Customer {chance.randrange(9999)}")
-    sheet.text(400, 160, f"Our reference {chance.randrange(99999)}")
-    sheet.text(60, 260, title, 16, "Helvetica-Bold")
-    sheet.text(60, 290, FIRST_SENTENCE[title])
-    for row in range(chance.randrange(3, 8)):
-        sheet.text(60, 350 + 16 * row, chance.choice(["Copy paper", "Toner black", "Staples", "Ring binder"]))
-        sheet.text(450, 350 + 16 * row, f"{chance.random() * 99:.2f}")
-    sheet.text(60, 740, "Payment within thirty days. VAT number 123 4567 89", 8)
+def scanned(sheet, seed):
     return scan(to_pdf([sheet]), seed)[0]
 
 
-def test_only_the_taught_titles_are_filed(model):
-    titles = [title for title in FIRST_SENTENCE for _ in range(3)]
-    letters = [letter(title, 10 + number) for number, title in enumerate(titles)]
-    with docsort.Sorter(model) as sorter:
-        for title in ("INVOICE", "CREDIT NOTE"):
-            sorter.learn(title, [letter(title, seed) for seed in range(5)])
-            expected = [each if each in sorter.types() else None for each in titles]
-            assert [result.type for result in sorter.classify_many(letters)] == expected
+def document(number, kind, seed, change=None, sister=False):
+    return scanned(Sender(number, sister).draw(kind, seed, change), seed)
 
 
-def test_a_title_may_be_wrapped_otherwise_but_not_merely_mentioned():
-    heading = ["Application under the Housing Act of", "1985, as amended"]
-    examples = [Reading(((1, heading),), heading)] * 5
-    assert not lacks_title(Reading(((1, [" ".join(heading)]),), []), examples)
-    assert lacks_title(
-        Reading(((1, [heading[0], "Appeal against a decision of 1985, as amended last May"]),), []), examples
+@pytest.fixture(scope="module")
+def invoices(tmp_path_factory):
+    """A sorter that knows the invoices of four senders, each as a type named by the sender's number."""
+    with docsort.Sorter(tmp_path_factory.mktemp("invoices") / "model") as sorter:
+        for number in SENDERS:
+            sorter.learn(str(number), [document(number, "invoice", seed) for seed in range(5)])
+        yield sorter
+
+
+@pytest.mark.parametrize("number", SENDERS)
+def test_of_a_senders_six_kinds_only_the_taught_one_is_filed(invoices, number):
+    results = invoices.classify_many([document(number, kind, 9) for kind in KINDS])
+    assert [result.type for result in results] == [str(number), None, None, None, None, None]
+
+
+def test_a_stamp_a_new_logo_a_new_address_or_a_new_edition_leave_the_type_as_it_is(invoices):
+    results = invoices.classify_many([document(ENGLISH, "invoice", 9, change) for change in CHANGES])
+    assert [result.type for result in results] == [str(ENGLISH)] * len(CHANGES)
+
+
+def test_a_sister_company_with_the_same_layout_and_address_is_not_filed(invoices):
+    results = invoices.classify_many([document(number, "invoice", 9, sister=True) for number in SENDERS])
+    assert [result.type for result in results] == [None] * len(SENDERS)
+
+
+def test_a_stranger_who_bills_the_same_customer_is_not_filed(invoices):
+    strangers = range(207, 216)
+    assert all(Sender(number).has_one_customer for number in (*strangers, ENGLISH))
+    results = invoices.classify_many([document(number, "invoice", 9) for number in strangers])
+    assert {result.type for result in results} == {None}
+
+
+def test_the_explanation_and_the_reason_name_the_title_that_was_replaced(invoices):
+    explained = invoices.explain(document(ENGLISH, "reminder", 9))
+    weightiest = explained.fixed_lines[0]
+    assert weightiest.state is LineState.REPLACED
+    assert "invoice" in weightiest.expected.lower()
+    assert "reminder" in weightiest.seen.lower()
+    assert (
+        f'has "{weightiest.seen}" where those examples have "{weightiest.expected}"'
+        in explained.result.reason
     )
+    assert weightiest.seen in [line.text for line in explained.lines if line.state is LineState.REPLACED]
+    found = [check.expected for check in explained.fixed_lines if check.state is LineState.FOUND]
+    assert any(Sender(ENGLISH).name in line for line in found)
+    assert explained.missing
+    assert all(word.isalpha() for word in explained.missing)
+
+
+def test_a_right_document_misses_no_words(invoices):
+    explained = invoices.explain(document(ENGLISH, "invoice", 9))
+    assert (explained.missing, {check.state for check in explained.fixed_lines}) == ((), {LineState.FOUND})
+
+
+@pytest.mark.parametrize("examples", [1, 2, 20])
+def test_the_number_of_examples_opens_no_door_to_another_kind(tmp_path, examples):
+    with docsort.Sorter(tmp_path / "model") as sorter:
+        sorter.learn("invoice", [document(ENGLISH, "invoice", seed) for seed in range(examples)])
+        results = sorter.classify_many([document(ENGLISH, kind, 30) for kind in KINDS[1:]])
+        assert {result.type for result in results} == {None}
+
+
+def test_each_kind_is_filed_once_it_is_taught(tmp_path):
+    taught = ["invoice", "credit-note", "pro-forma"]
+    with docsort.Sorter(tmp_path / "model") as sorter:
+        for kind in taught:
+            sorter.learn(kind, [document(ENGLISH, kind, seed) for seed in range(5)])
+        results = sorter.classify_many([document(ENGLISH, kind, 9) for kind in KINDS])
+        assert [result.type for result in results] == [kind if kind in taught else None for kind in KINDS]
+
+
+def test_an_agencys_other_forms_are_not_filed(tmp_path):
+    agency = Agency(200)
+    with docsort.Sorter(tmp_path / "model") as sorter:
+        sorter.learn("form", [scanned(agency.draw(0, seed), seed) for seed in range(5)])
+        results = sorter.classify_many([scanned(agency.draw(form, 9), 9) for form in range(FORMS)])
+        assert [result.type for result in results] == ["form", None, None, None]

@@ -1,6 +1,7 @@
 """The queue in a browser: what is pressed, and what becomes of the files and the model."""
 
 import os
+import re
 
 import pytest
 from browsing import chromium, names, on_screen, scanned, tab, types
@@ -9,6 +10,7 @@ from serving import documents, serving, until
 
 import docsort
 from docsort.demo import Sheet, draw_pdf, draw_scan, to_pdf
+from docsort.demo.families import Sender
 
 MARKUP = "<img src=x onerror=alert(1)>"
 STRANGERS = ("water-bill", "parking-ticket", "receipt-grocer", "hotel-bill", "receipt-hardware")
@@ -80,6 +82,17 @@ def name_it(page, name, text):
     on_screen(page, name)
     page.keyboard.type(text)
     press(page, name, "Enter")
+
+
+def test_the_page_shows_which_fixed_line_was_replaced_and_by_what(browser, serve, model):
+    sender = Sender(216)
+    with docsort.Sorter(model) as sorter:
+        sorter.learn("invoice", [to_pdf([sender.draw("invoice", seed)]) for seed in range(5)])
+    with serve({"a.pdf": to_pdf([sender.draw("reminder", 9)])}) as server, tab(browser, server) as page:
+        on_screen(page, "a.pdf")
+        lines = page.locator("#fixed-lines")
+        expect(lines.locator(".replaced").first).to_have_text(re.compile("invoice.* → .*reminder", re.I))
+        expect(lines.locator(".in-place", has_text=sender.name).first).to_be_visible()
 
 
 def test_keys_answer_and_undo(browser, serve, into):

@@ -16,9 +16,10 @@ _SUBJECTS = (
 )
 _VARIANTS = "Short Version|Joint Holders|Non-Residents|Supplement|Simplified Procedure|Second Year"
 _PROSE = (
-    "address amount applicant attach authority before business column copy date declared each enter fee filed "
-    "following form holder income instructions item line must name number office other paid period person "
-    "property received section shown signed site subtract the this total under use value within year your"
+    "address amount applicant attach authority before business column copy date declared each enter fee "
+    "filed following form holder income instructions item line must name number office other paid period "
+    "person property received section shown signed site subtract the this total under use value within "
+    "year your"
 )
 _WORDS = _PROSE.split()
 

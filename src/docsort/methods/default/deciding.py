@@ -10,6 +10,7 @@ from docsort.features.pages import PageFeatures
 from docsort.methods.default.doubts import Decision, Doubt, as_signals
 from docsort.methods.default.judging import LIKELY, Judgement, judge
 from docsort.methods.default.page_lines import PageLines
+from docsort.methods.default.regression import SUSPECT_MARGIN
 from docsort.methods.default.second_documents import (
     Heading,
     needs_no_closer_look,
@@ -20,8 +21,8 @@ from docsort.methods.default.shortlist import Shortlists
 from docsort.methods.default.views import BUDGETS, FIRST_PAGE, HEADING_STAGE, JOINED, budgeted, whole_pages
 from docsort.results import Status
 
-# `benchmarks/fit_decision.py` checks these on each corpus, with weights that were fitted without it.
-ACCEPT = 0.93  # The least confidence at which a document is filed.
+# `benchmarks/trust.py` checks these on each corpus, with weights that were fitted without it.
+ACCEPT = 0.88  # The least confidence at which a document is filed.
 SURE = 0.99  # Reading stops at this confidence. It is higher, since reading on costs only time.
 NEW = 0.8  # The least chance of no known type at which a document is called unknown.
 UNLIKE_ALL = 0.005  # Reading also stops when no known type is more likely than this by likeness.
@@ -78,7 +79,11 @@ class Decider:
         main = judgement.page.page
         headings |= {} if main is first else {first.number: self._heading(first)}
         others = {page.number: headings[page.number] for page in kept if page is not main}
-        rows = [other_page_signals(page, others[page.number], judgement) for page in kept if page is not main]
+        rows = [
+            other_page_signals(page, place, others[page.number], judgement)
+            for place, page in enumerate(kept)
+            if page is not main
+        ]
         signals = {Doubt.OTHER_PAGE: as_signals(rows)}
         checked = judgement.best.verification
         outside = rest_of_sheet(checked) if checked and _is_whole(main, kept) else None
@@ -105,7 +110,8 @@ class Decider:
                     break
                 page.read_lines(wanted)
             is_unlike_all = match.stage > HEADING_STAGE and judgement.resemblance < UNLIKE_ALL
-            if judgement.confidence >= SURE or is_unlike_all:
+            is_sure = judgement.confidence >= SURE and judgement.suspect_lead < -SUSPECT_MARGIN
+            if is_sure or is_unlike_all:
                 return
 
     def _by_later_pages(

@@ -11,6 +11,7 @@ from docsort.methods.default.doubts import Decision, Doubt, Signals, as_signals
 from docsort.methods.default.line_signals import line_signals
 from docsort.methods.default.matching import Contender, Match
 from docsort.methods.default.page_lines import PageLines
+from docsort.methods.default.regression import SUSPECT_MARGIN
 from docsort.methods.default.shortlist import Shortlists
 from docsort.methods.default.verification import Verification, verify
 
@@ -19,6 +20,7 @@ UNLIKELY = 3.5  # A type with more against it is not verified, and no line is re
 WORTH_READING = 0.004  # A line is read if leaving it unread costs more.
 TITLE = 0.4  # A fixed line is a title if this share of it names a kind of document.
 LIKELY = 0.3  # A type with a lower chance than this is a long shot.
+MOST_SHARES = 3  # What a correction can claim of the chance. After calibration, that leaves about a half.
 
 UNREAD = (Doubt.UNREAD_LINE, Doubt.UNEXPECTED_LINE)
 
@@ -88,9 +90,18 @@ class Judgement:
 
     @cached_property
     def penalties(self) -> Vector:
-        """Each case's whole penalty. Types that all fit share the chance, which adds to each."""
+        """Each case's whole penalty. Types that all fit share the chance, which adds to each.
+
+        A suspect example may be a person's correction, so it takes a share where it is the nearest.
+        """
         alone = np.array([case.penalty() for case in self.cases])
-        return np.asarray(alone + np.log(max(1, np.exp(-alone).sum())))
+        correction = min(max(self.suspect_lead / SUSPECT_MARGIN, 0), MOST_SHARES)
+        return np.asarray(alone + np.log(max(1, np.exp(-alone).sum() + correction)))
+
+    @cached_property
+    def suspect_lead(self) -> float:
+        """How much nearer a suspect example of another type is than any example of the likeliest type."""
+        return self.match.nearest_suspect(self.best.contender.label)[1]
 
     @cached_property
     def chances(self) -> Vector:

@@ -74,6 +74,16 @@ class Match:
         }
         return Contender(label, neighbours, signals)
 
+    def nearest_suspect(self, label: int) -> tuple[Specimen, float]:
+        """Return the nearest suspect of another type, and how much nearer it is than this type's examples.
+
+        Where there is no suspect, that is minus infinity.
+        """
+        matcher = self.matcher
+        is_rival = matcher.regression.suspect & (matcher.kernel.labels != label)
+        leads = np.where(is_rival, self.likeness - self._nearness[label], -np.inf)
+        return matcher.specimens[int(leads.argmax())], float(leads.max())
+
     def _telling_signals(self, label: int, neighbours: Indices) -> dict[str, float]:
         """Return how much is there of the text that the neighbours share and no other type has."""
         stage = CORE_STAGE if CORE_STAGE < self.stage < JOINED else self.stage

@@ -31,6 +31,10 @@ def reason(verdict: Verdict) -> str:
         return f"It resembles {best}, but {_objection(weightiest.check)}."
     if status is Status.UNKNOWN:
         return reasons.new(best)
+    suspect, lead = judgement.match.nearest_suspect(case.contender.label)
+    if lead > 0:
+        name, type = suspect.lesson.name, suspect.lesson.type
+        return f"It resembles {best}, but most of all {name}, which was taught as {type}."
     rivals = zip(judgement.penalties[1:].tolist(), map(judgement.type_of, judgement.cases[1:]), strict=True)
     penalty, rival = min(rivals, key=lambda each: each[0], default=(math.inf, ""))
     if math.exp(judgement.penalties[0] - penalty) > CLOSE_RIVAL:

@@ -20,9 +20,10 @@ from docsort.methods.default.spelling import is_worded, share_within
 from docsort.methods.default.verification import Verification
 from docsort.methods.default.views import COVER_LENGTH, HEADING_STAGE, LATER_BUDGET, top_grams, whole_pages
 
-# By so much differ the sizes of two sides of a sheet that a feeder has cropped, and of two sheets of one paper.
+# The most that sizes differ: between the sides of a sheet that a feeder has cropped, and within one paper.
 SAME_SHEET, SAME_PAPER = 0.006, 0.01
 INKED_ALIKE = 0.7  # It spares three in four later pages of forms, and passes about one first page in 100.
+SAME_START = 0.7  # An example starts as a file does if it has this share of the nearest one's likeness.
 SIZEABLE = 0.15  # The share of a sheet's text that may be a document of its own.
 WIDE_GAP = 3  # In line heights. Two papers that lie one above the other leave at least this between them.
 
@@ -74,17 +75,24 @@ def needs_no_closer_look(judgement: Judgement) -> bool:
     return bool(apart <= SAME_PAPER and np.all(as_later >= np.maximum(as_first, INKED_ALIKE)))
 
 
-def other_page_signals(page: PageFeatures, heading: Heading, judgement: Judgement) -> dict[str, float]:
-    """Return how much a page seems to be a document of its own, beside the page that was judged."""
+def other_page_signals(
+    page: PageFeatures, place: int, heading: Heading, judgement: Judgement
+) -> dict[str, float]:
+    """Return how much a page seems to be a document of its own, beside the page that was judged.
+
+    `place` is its index among the pages that are looked at.
+    """
     matcher, type, case = judgement.match.matcher, judgement.type, judgement.best
     own = [each for each in matcher.specimens if each.lesson.type == type]
     others = [each for each in matcher.specimens if each.lesson.type != type]
-    neighbours = [matcher.specimens[index] for index in case.contender.neighbours]
+    nearness = judgement.match.likeness[case.contender.neighbours]
+    alike = case.contender.neighbours[nearness >= SAME_START * nearness[0]]
+    neighbours = [matcher.specimens[index] for index in alike]
     in_front = page.number < judgement.page.page.number
     known = [(each, k) for each in own for k in range(1, len(each.pages))]
     if in_front:
         main = top_grams(judgement.page.page)
-        known += [(each, 0) for each in own if _has_cover(each, main)]
+        known += [(each, 0) for each in own if _cover_sign(each, main) > 0]
     readings, grams = page.readings(page.within(LATER_BUDGET)), top_grams(page)
     lines = [reading.text for reading in readings]
     text, numbering = "\n".join(lines), cues.numbering(lines)
@@ -98,7 +106,10 @@ def other_page_signals(page: PageFeatures, heading: Heading, judgement: Judgemen
         "text_of_first": _most_alike(grams, (each.page_tops[0] for each in own)),
         "look_of_first": _most_alike_look(page, [each.pages[0] for each in own]),
         "examples_go_on": fmean(len(each.pages) > 1 for each in neighbours),
-        "examples_agree": _agreement(neighbours),
+        "examples_agree": _agreement(neighbours, place),
+        # The page that was judged may be a cover, which says nothing of what stands behind it.
+        "behind_cover": max(0, *(_cover_sign(neighbours[0], each.page_tops[0]) for each in own)),
+        "main_page_short": max(0, 1 - sum(judgement.page.page.costs) / COVER_LENGTH),
         "continues": bool(numbering and numbering.page > 1) or bool(cues.SEQUEL.search(text)),
         "other_kind": bool(kinds_named(text) - known_kinds),
         "dated": bool(cues.DATE.search(text)),
@@ -158,10 +169,10 @@ def _part(page: PageLines, lines: Sequence[int]) -> PageFeatures:
     )
 
 
-def _has_cover(example: Specimen, main: frozenset[int]) -> bool:
-    """Return whether an example starts with a short page, behind which is one more like this main page."""
+def _cover_sign(example: Specimen, main: frozenset[int]) -> float:
+    """Return how much more an example is like a main page behind a short first page than on that page."""
     first, *later = example.page_tops[: len(whole_pages(example.pages))]
-    return _most_alike(main, later) > _overlap(main, first)
+    return _most_alike(main, later) - _overlap(main, first)
 
 
 def _overlap(one: frozenset[int], other: frozenset[int]) -> float:
@@ -178,7 +189,7 @@ def _most_alike_look(page: PageFeatures, others: Sequence[PageFeatures]) -> floa
     return float(look.likeness(page.look[None], np.array([each.look for each in others])).max()) ** 4
 
 
-def _agreement(examples: Sequence[Specimen]) -> float:
-    """Return how alike the examples' second pages are. One that has none is like no other."""
-    seconds = [each.page_tops[1] if len(each.pages) > 1 else frozenset() for each in examples]
-    return fmean([_overlap(one, other) for one, other in pairwise(seconds)] or [0])
+def _agreement(examples: Sequence[Specimen], place: int) -> float:
+    """Return how alike the examples' pages at this place are. One that has none is like no other."""
+    tops = [each.page_tops[place] if len(each.pages) > place else frozenset() for each in examples]
+    return fmean([_overlap(one, other) for one, other in pairwise(tops)] or [0])
