@@ -46,8 +46,8 @@ class Document:
     def pages(self) -> list[PageFeatures]:
         return load(self.features)
 
-    def lesson(self, type: str | None = None) -> Lesson:
-        return Lesson(type or self.type, "", self.features, str(self.path))
+    def lesson(self) -> Lesson:
+        return Lesson(self.type, "", self.features, str(self.path))
 
     def with_pages(self, pages: Sequence[PageFeatures]) -> "Document":
         """Return the document with other pages. The ink maps, which are of the old file, are dropped."""

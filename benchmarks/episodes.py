@@ -72,6 +72,8 @@ class Source:
         if self.families:
             if shots >= 5 and chance.random() < 0.15:
                 return _with_kinds_merged(Episode(examples, tests), chance)
+            if chance.random() < 0.1:
+                return _with_numbered_titles(Episode(examples, tests), chance)
         else:
             tests += _some([*self._forgeries(_some(own, 4, chance), chance)], 2, chance)
         if shots >= 5 and chance.random() < 0.15:
@@ -224,3 +226,24 @@ def _with_kinds_merged(episode: Episode, chance: Random) -> Episode:
     siblings = {each.family for each in kept}
     tests = [each for each in episode.tests if each.type or each.family not in siblings]
     return Episode([*map(merged, kept)], [*map(merged, tests)])
+
+
+def _with_numbered_titles(episode: Episode, chance: Random) -> Episode:
+    """Return the episode with a number in each title, as in "1. Reminder". Another number is another type."""
+    form = chance.choice(["{number}. {title}", "{title} {number}", "{title} 40{number}-A"])
+
+    def bare_titles(document: Document) -> set[str]:
+        return {line for line in _titles(document) if not any(map(str.isdigit, line))}
+
+    def numbered(document: Document, number: int) -> Document:
+        titles = bare_titles(document)
+        return rewritten(
+            document, lambda line: form.format(number=number, title=line) if line in titles else line
+        )
+
+    sizes = Counter(each.type for each in episode.examples if bare_titles(each))
+    titled = [each for each in episode.tests if sizes[each.type] > 1 and bare_titles(each)]
+    others = [replace(numbered(each, 2), type=None) for each in titled[:4]]
+    return Episode(
+        [numbered(each, 1) for each in episode.examples], [numbered(e, 1) for e in episode.tests] + others
+    )

@@ -18,7 +18,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Candidate:
-    """A known type, with the evidence that supports it and the room that the rest leaves it."""
+    """A known type, with its chance of being right (`belief`) and the most that this could be."""
 
     type: str
     belief: float
@@ -137,7 +137,10 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Explanation:
-    """A result with its grounds. `found` and `missing` are the likeliest type's telling words."""
+    """A result with its grounds.
+
+    `found` and `missing` are words that the likeliest type's examples share, and that the page has or lacks.
+    """
 
     result: Result
     evidence: tuple[Evidence, ...] = ()
@@ -154,6 +157,7 @@ class Concern(StrEnum):
     MISLABELLED = "mislabelled"
     SAME = "same"
     MORE = "more"
+    UNREADABLE = "unreadable"
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from made_up_pages import made_up_page
 from docsort import Status
 from docsort.methods import Lesson, method_named
 from docsort.methods.default import shortlist
+from docsort.methods.default.deciding import ACCEPT
+from docsort.results import LineCheck, LineState
 
 METHOD = method_named("default")
 
@@ -133,7 +135,9 @@ def test_a_known_document_behind_a_cover_is_filed_once_examples_show_that_cover(
 
     first_seen = decide(model, *covered(9))
     assert (first_seen.status, first_seen.best) == (Status.REVIEW, "d")
-    assert first_seen.reason == "Page 2 matches d, but its examples have no page like page 1 in front of it."
+    assert (
+        first_seen.reason == "Page 2 resembles d, but its examples have no page like page 1 in front of it."
+    )
     shown = [Lesson("d", "", METHOD.extract(page.features for page in covered(seed))) for seed in (6, 7)]
     taught = METHOD.fit([*shown, *(lesson for name in "abcdef" for lesson in lessons(name))])
     assert decide(taught, *covered(9)).type == "d"
@@ -158,6 +162,52 @@ def test_a_second_page_like_those_of_the_examples_is_no_second_document():
 
     taught = [Lesson("a", "", METHOD.extract(page.features for page in document(seed))) for seed in range(5)]
     assert decide(METHOD.fit(taught + lessons("b") + lessons("c")), *document(9)).type == "a"
+
+
+@pytest.mark.parametrize(
+    ("taught", "other"),
+    [("1. Reminder", "2. Reminder"), ("发票", "报价单"), ("Invoice", "Pro forma invoice")],
+)
+def test_another_title_is_replaced_even_if_only_its_number_differs(taught, other):
+    def heading(title):
+        return [*phrases("a", 3), title, *phrases("labels", 3)]
+
+    model = METHOD.fit(lessons("a", heading=heading(taught)) + lessons("b"))
+    assert decide(model, Page("a", 9, heading=heading(taught))).type == "a"
+    explained = model.explain([Page("a", 9, heading=heading(other)).features])
+    assert explained.result.type is None
+    assert explained.fixed_lines[0] == LineCheck(LineState.REPLACED, taught, other)
+
+
+@pytest.mark.parametrize("line", ["Estimated", "Contractor", "Devise EUR", "Non-refundable"])
+def test_a_word_that_only_contains_the_name_of_a_kind_changes_nothing(model, line):
+    first, *rest = phrases("a", 6)
+    assert decide(model, Page("a", 9, heading=[first, line, *rest])).type == "a"
+
+
+def test_a_tie_between_two_types_is_not_blamed_on_a_later_page():
+    def document(seed):
+        return Page("a", seed), Page("terms", seed, number=2)
+
+    taught = [
+        Lesson("ab"[seed % 2], "", METHOD.extract(page.features for page in document(seed)))
+        for seed in range(10)
+    ]
+    result = decide(METHOD.fit(taught + lessons("c")), *document(20))
+    assert result.reason in ("It could be a or b.", "It could be b or a.")
+
+
+def test_the_candidates_are_in_order_of_belief_and_share_one_chance(model):
+    chance = random.Random(0)
+    for seed in range(30):
+        heading = [chance.choice(pair) for pair in zip(phrases("a", 6), phrases("b", 6), strict=True)]
+        pages = [Page("a", seed, heading=heading), Page(chance.choice("acz"), seed, number=2)]
+        result = decide(model, *pages[: chance.choice([1, 2])])
+        beliefs = [each.belief for each in result.candidates]
+        assert beliefs == sorted(beliefs, reverse=True)
+        assert (result.candidates[0].type, beliefs[0]) == (result.best, result.confidence)
+        assert sum(beliefs) <= 1.001
+        assert (result.status is Status.ACCEPTED) == (result.confidence >= ACCEPT)
 
 
 def test_order_names_and_pickling_change_nothing(model):

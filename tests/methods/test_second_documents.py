@@ -30,7 +30,8 @@ def test_two_receipts_side_by_side_go_to_review(sorter):
         ("receipt-grocer", "receipt-hardware"),
         ("receipt-grocer", "receipt-grocer"),
         ("form-en", "form-de"),
-        ("parking-ticket", "form-fr"),
+        ("parking-ticket", "parking-ticket"),
+        ("parking-ticket", "receipt-grocer"),
         ("form-en", "water-bill"),
     ],
 )
@@ -38,6 +39,21 @@ def test_one_document_after_another_goes_to_review(sorter, first, second):
     result = sorter.classify(joined(draw_scan(first, 90), draw_scan(second, 91)))
     assert (result.status, result.best) == (Status.REVIEW, first)
     assert "page 2 seems to be a second document" in result.reason
+
+
+def test_two_pictures_of_one_odd_size_are_not_taken_for_front_and_back(sorter):
+    def framed(kind):
+        [receipt], picture = draw_scan(kind, 90), Image.new("L", (900, 1600), 245)
+        picture.paste(receipt, (100, 50))
+        return [picture]
+
+    result = sorter.classify(joined(framed("receipt-grocer"), framed("receipt-hardware")))
+    assert (result.status, result.best) == (Status.REVIEW, "receipt-grocer")
+
+
+def test_a_stranger_with_a_second_page_stays_unknown(sorter):
+    result = sorter.classify(joined(draw_scan("water-bill", 90), draw_scan("water-bill", 91)))
+    assert result.status is Status.UNKNOWN
 
 
 def test_a_blank_back_and_a_types_own_later_pages_are_no_second_document(model):

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -15,6 +16,7 @@ import docsort
 from docsort import Status
 from docsort.demo import UNTAUGHT, draw_pdf, draw_scan
 from docsort.errors import ModelError
+from docsort.store import Store
 
 
 def test_the_demo_inbox_is_sorted_in_order(sorter, demo):
@@ -103,6 +105,21 @@ def test_features_from_another_release_are_made_again_from_the_kept_files(tmp_pa
     shutil.rmtree(tmp_path / "examples")
     with docsort.Sorter(tmp_path) as sorter, pytest.raises(ModelError, match="docsort forget"):
         sorter.classify(draw_pdf("parking-ticket", 9))
+
+
+def test_an_example_that_only_an_earlier_release_could_read_is_left_out_and_named(model):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as zipped:
+        zipped.writestr("ticket.pdf", draw_pdf("parking-ticket", 1))
+    Store(model).add("parking-ticket", "tickets.zip", archive.getvalue(), "an earlier release", b"features")
+    with docsort.Sorter(model, jobs=1) as sorter:
+        assert sorter.classify(draw_pdf("parking-ticket", 9)).type == "parking-ticket"
+        [example] = (each for each in sorter.types()["parking-ticket"] if each.name == "tickets.zip")
+        [note] = (each for each in sorter.advice() if each.concern == "unreadable")
+        assert note.reason.startswith("tickets.zip of parking-ticket is")
+        assert note.example == example.id
+        sorter.forget_example(example)
+        assert "unreadable" not in [each.concern for each in sorter.advice()]
 
 
 def test_a_script_needs_no_main_guard(sorter, demo, tmp_path):

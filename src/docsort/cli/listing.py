@@ -63,6 +63,7 @@ def _show_advice(advice: list[Advice]) -> None:
     remedies = {
         Concern.MISLABELLED: "Examples to check. Correct one with `docsort learn --type NAME FILE`, or "
         "`docsort forget ID`.",
+        Concern.UNREADABLE: "Examples that are left out. Remove one with `docsort forget ID`.",
         Concern.SAME: "Types to check. Merge two with `docsort rename OLD NEW`.",
         Concern.MORE: "Types that need more examples. Add some with `docsort learn --type NAME FILE...`.",
     }

@@ -34,7 +34,7 @@ class Opinion:
     result: Result
     # They total 1. None is "new to me". A large model leaves out the types that are far off.
     chances: Mapping[str | None, float] = field(default_factory=dict)
-    held: bool = False  # It is in review for a cause that no further evidence removes.
+    held: bool = False  # It would not be filed however like the examples it were, so no rule can lift it.
 
 
 class Model(Protocol):

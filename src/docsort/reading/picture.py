@@ -24,7 +24,12 @@ OUTLINES = {
     LineState.MISSING: REPLACED,
     LineState.UNREADABLE: UNREADABLE,
 }
-KEY = {READ: "line read", FOUND: "fixed line found", REPLACED: "replaced or added", UNREADABLE: "unreadable"}
+KEY = {
+    READ: "line read",
+    FOUND: "fixed line found",
+    REPLACED: "replaced, added or missing",
+    UNREADABLE: "unreadable",
+}
 
 
 def draw(document: Document, explanation: Explanation) -> bytes:

@@ -7,10 +7,12 @@ from contextlib import suppress
 
 from docsort.errors import DocsortError, DocumentError, ModelError, RuleError
 from docsort.methods import Lesson, Method
+from docsort.results import Advice, Concern
 from docsort.sorter import jobs as work
 from docsort.sorter.auditing.tightening import replay
 from docsort.sorter.rulebook import Rulebook
 from docsort.sorter.sources import as_input
+from docsort.sorter.workers.host import digest
 from docsort.sorter.workers.pool import Pool
 from docsort.store import Example, Store
 from docsort.store.ledger import Ledger
@@ -25,6 +27,7 @@ class Snapshots:
         self._rules = Rulebook(store.rules)
         self._latest: tuple[str, object, work.Snapshot] | None = None
         self._features: dict[str, dict[str, bytes]] = {}  # By extractor, and then by id.
+        self._refusals: dict[tuple[str, str], DocumentError] = {}  # By extractor and id.
         self._lock = threading.Lock()
 
     def described_types(self) -> list[str]:
@@ -35,6 +38,15 @@ class Snapshots:
     def features(self, id: str, extractor: str) -> bytes | None:
         """Of an example of the latest snapshot."""
         return self._features.get(extractor, {}).get(id)
+
+    def unreadable(self) -> list[Advice]:
+        """Return a note on each example that the model leaves out, since its file is now refused."""
+        extractor = self.current(0).extractor
+        return [
+            Advice(Concern.UNREADABLE, each.type, f"{each.name} of {each.type} {error}", example=each.id)
+            for each in self._store.examples()
+            if (error := self._refusals.get((extractor, each.id)))
+        ]
 
     def after(self, snapshot: work.Snapshot) -> work.Snapshot:
         """As `current`, in the middle of a batch, which a rule file that is being edited must not end."""
@@ -55,9 +67,10 @@ class Snapshots:
                 examples = [example for example, _ in rows]
                 referee = self._rules.referee(examples, recipe.ocr)
                 fresh = self._read_again(recipe, [example for example, data in rows if data is None])
-                features = {example.id: data or fresh[example.id] for example, data in rows}
+                features = {example.id: data for example, data in rows if data} | fresh
+                readable = [each for each in examples if each.id in features]
                 model = recipe.method.fit(
-                    [Lesson(each.type, each.name, features[each.id], each.id) for each in examples]
+                    [Lesson(each.type, each.name, features[each.id], each.id) for each in readable]
                 )
                 taught = {example.id: example.type for example in examples}
                 self._features = {extractor: features}
@@ -73,15 +86,23 @@ class Snapshots:
         return self._audited[1]
 
     def _read_again(self, recipe: work.Recipe[Method], examples: list[Example]) -> dict[str, bytes]:
-        """Features are only a cache: another release or engine makes its own from the kept files."""
+        """Return the features of these examples, made from their kept files.
+
+        Features are only a cache, so another release or engine makes its own. It may refuse a file that an
+        earlier one read, such as a damaged scan. That example is left out, and stays in the folder.
+        """
         fresh = {}
+        examples = [each for each in examples if (recipe.extractor, each.id) not in self._refusals]
         answers = work.extract_all(self._pool, recipe, [as_input(example.path) for example in examples])
         for example, answer in zip(examples, answers, strict=True):
             if isinstance(answer, DocumentError):
-                raise ModelError(
-                    f"{self._store.folder}: the example {example.name!r} of {example.type!r} {answer} "
-                    f"Or remove it with `docsort forget {example.id[:12]}`."
-                )
+                if digest(example.path) != example.id:
+                    raise ModelError(
+                        f"{self._store.folder}: the example {example.name!r} of {example.type!r} {answer} "
+                        f"Or remove it with `docsort forget {example.id[:12]}`."
+                    )
+                self._refusals[recipe.extractor, example.id] = answer
+                continue
             fresh[example.id] = answer.features
             with suppress(ModelError):  # A read-only model still classifies.
                 self._store.cache(example.id, recipe.extractor, answer.features)

@@ -138,7 +138,7 @@ class Sorter:
         return found
 
     def advice(self) -> list[Advice]:
-        """Examples that look mislabelled, types that look like one, and types that need more examples."""
+        """Return the doubts about examples that look mislabelled or cannot be read, and about whole types."""
         sizes = {type: len(own) for type, own in self.types().items() if len(own) < ENOUGH}
         found = [
             Advice(Concern.MORE, type, f"{type} has {size} of the {ENOUGH} examples that a type should have.")
@@ -148,7 +148,7 @@ class Sorter:
             found += [
                 each for each in model.advise() if not (each.concern is Concern.MORE and each.type in sizes)
             ]
-        return sorted(found, key=lambda each: (each.type, each.reason))
+        return sorted(found + self._snapshots.unreadable(), key=lambda each: (each.type, each.reason))
 
     def described_types(self) -> list[str]:
         """The types that `rules.toml` describes, with examples or without."""

@@ -8,11 +8,11 @@ import numpy as np
 
 from docsort.features.pages import PageFeatures
 from docsort.methods.default.doubts import Decision, Doubt, as_signals
-from docsort.methods.default.judging import LIKELY, Judgement, judge
+from docsort.methods.default.judging import LIKELY, UNLIKELY, Judgement, judge
 from docsort.methods.default.page_lines import PageLines
 from docsort.methods.default.regression import SUSPECT_MARGIN
 from docsort.methods.default.second_documents import (
-    Heading,
+    StartLikeness,
     needs_no_closer_look,
     other_page_signals,
     rest_of_sheet,
@@ -33,7 +33,7 @@ class Verdict:
     """The last judgement of a file's main page, and the rest of the file beside it."""
 
     judgement: Judgement
-    others: dict[int, Heading]  # Each other page's heading, by its number.
+    others: dict[int, StartLikeness]  # For each other page, by its number.
 
     @property
     def status(self) -> Status:
@@ -45,11 +45,11 @@ class Verdict:
 
     @property
     def holds_two(self) -> bool:
-        """Whether a second document in the file is what speaks most against filing it."""
+        """Whether the main page may be of its type, and a second document speaks most against filing it."""
         case = self.judgement.best
-        return case.penalty(Doubt.OTHER_PAGE, Doubt.REST_OF_SHEET) > min(
-            -math.log(LIKELY), case.penalty() / 2
-        )
+        second = case.penalty(Doubt.OTHER_PAGE, Doubt.REST_OF_SHEET)
+        is_weightiest = second > min(-math.log(LIKELY), self.judgement.penalties[0] / 2)
+        return is_weightiest and case.penalty() - second < UNLIKELY
 
     @property
     def is_refuted(self) -> bool:
@@ -73,12 +73,12 @@ class Decider:
         judgement = _last(self.judgements(PageLines(first), [first], range(JOINED)))
         is_plain = judgement.confidence >= ACCEPT and needs_no_closer_look(judgement)
         kept = [first] if is_plain else [first, *remaining]
-        headings = {page.number: self._heading(page) for page in kept[1:]}
+        starts = {page.number: self._start(page) for page in kept[1:]}
         if judgement.confidence < ACCEPT and len(kept) > 1:
-            judgement = self._by_later_pages(judgement, kept, headings)
+            judgement = self._by_later_pages(judgement, kept, starts)
         main = judgement.page.page
-        headings |= {} if main is first else {first.number: self._heading(first)}
-        others = {page.number: headings[page.number] for page in kept if page is not main}
+        starts |= {} if main is first else {first.number: self._start(first)}
+        others = {page.number: starts[page.number] for page in kept if page is not main}
         rows = [
             other_page_signals(page, place, others[page.number], judgement)
             for place, page in enumerate(kept)
@@ -89,8 +89,8 @@ class Decider:
         outside = rest_of_sheet(checked) if checked and _is_whole(main, kept) else None
         if outside:
             part, place = outside
-            signals[Doubt.REST_OF_SHEET] = as_signals([place | self._heading(part).signals(judgement.type)])
-        cases = [judgement.best.joined(signals, self.decision), *judgement.cases[1:]]
+            signals[Doubt.REST_OF_SHEET] = as_signals([place | self._start(part).signals(judgement.type)])
+        cases = [case.joined(signals, self.decision) for case in judgement.cases]
         return Verdict(replace(judgement, cases=cases), others)
 
     def judgements(
@@ -115,7 +115,7 @@ class Decider:
                 return
 
     def _by_later_pages(
-        self, first: Judgement, pages: Sequence[PageFeatures], headings: dict[int, Heading]
+        self, first: Judgement, pages: Sequence[PageFeatures], starts: dict[int, StartLikeness]
     ) -> Judgement:
         """Return a better judgement than that of the first page alone, if later pages give one.
 
@@ -123,7 +123,7 @@ class Decider:
         """
         best = first
         for page in pages[1:]:
-            if best.confidence < ACCEPT and headings[page.number].is_likely:
+            if best.confidence < ACCEPT and starts[page.number].is_likely:
                 whole = _is_whole(page, pages)
                 stages = range(JOINED if whole else HEADING_STAGE + 1)
                 later = _last(self.judgements(PageLines(page), [page], stages, whole))
@@ -133,8 +133,8 @@ class Decider:
             best = joined if joined.confidence >= ACCEPT else best
         return best
 
-    def _heading(self, page: PageFeatures) -> Heading:
-        return Heading.of(page, self.examples, self.decision)
+    def _start(self, page: PageFeatures) -> StartLikeness:
+        return StartLikeness.of(page, self.examples, self.decision)
 
 
 def _is_whole(page: PageFeatures, pages: Sequence[PageFeatures]) -> bool:

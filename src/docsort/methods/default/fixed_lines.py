@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from docsort.methods.default.kind_words import kinds_named, title_share
 from docsort.methods.default.page_lines import PageLines, ReadLine
-from docsort.methods.default.spelling import WORD, is_worded, longest_word, runs, unmatched
+from docsort.methods.default.spelling import WORD, code_in, is_worded, longest_word, runs, unmatched
 
 TITLE_LETTERS = 25  # Few titles are longer. A line of more letters is more and more surely prose.
 
@@ -28,6 +28,7 @@ class FixedLine:
     reference: frozenset[str]  # The runs of letters in every example's version, and just beside it.
     free: int  # The longest run of letters that an example adds to the steady wording, such as a month.
     kinds: frozenset[str]
+    code: str  # A short number that most examples have in it, unless it is prose.
     traits: dict[str, float]  # Each is from 0 to 1.
 
 
@@ -45,11 +46,11 @@ def fixed_line(versions: Sequence[tuple[PageLines, int]]) -> FixedLine:
     traits = {
         "names_kind": title_share(usual.text, steady),
         "large": fmean(page.size[index] for page, index in versions),
-        "isolated": fmean(page.isolation[index] for page, index in versions),
+        "isolated": fmean(page.surroundings.isolation[index] for page, index in versions),
         "high": fmean(page.topness[index] for page, index in versions),
-        "near_large": fmean(page.size_nearby[index] for page, index in versions),
-        "follows": fmean(page.follows[index] for page, index in versions),
-        "precedes": fmean(page.precedes[index] for page, index in versions),
+        "near_large": fmean(page.surroundings.size_nearby[index] for page, index in versions),
+        "follows": fmean(page.surroundings.follows[index] for page, index in versions),
+        "precedes": fmean(page.surroundings.precedes[index] for page, index in versions),
         "prose": max(0, 1 - TITLE_LETTERS / len(steady)),
         "short": float(len(steady) <= WORD + 1),
         "label": float(":" in usual.text),
@@ -58,7 +59,11 @@ def fixed_line(versions: Sequence[tuple[PageLines, int]]) -> FixedLine:
         "legible": counts[usual.wording] / len(lines) * usual.clearness,
     }
     reference = runs(usual.wording).union(*(runs(page.row_wording(index)) for page, index in versions))
-    return FixedLine(usual.text, usual.wording, steady, reference, free, kinds_named(usual.text), traits)
+    [(code, holders)] = Counter(code_in(line.text) for line in lines).most_common(1)
+    code = code if 2 * holders > len(lines) + 1 and len(steady) <= TITLE_LETTERS else ""
+    return FixedLine(
+        usual.text, usual.wording, steady, reference, free, kinds_named(usual.text), code, traits
+    )
 
 
 def _steady_part(wording: str, versions: Sequence[ReadLine]) -> str:

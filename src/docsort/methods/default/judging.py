@@ -20,9 +20,11 @@ UNLIKELY = 3.5  # A type with more against it is not verified, and no line is re
 WORTH_READING = 0.004  # A line is read if leaving it unread costs more.
 TITLE = 0.4  # A fixed line is a title if this share of it names a kind of document.
 LIKELY = 0.3  # A type with a lower chance than this is a long shot.
-MOST_SHARES = 3  # What a correction can claim of the chance. After calibration, that leaves about a half.
+# A correction that is clearly the nearest example counts as so many rival types that fit. The confidence in
+# the likeliest type is then about a half.
+CORRECTION_AS_RIVALS = 3
 
-UNREAD = (Doubt.UNREAD_LINE, Doubt.UNEXPECTED_LINE)
+UNREAD_DOUBTS = (Doubt.UNREAD_LINE, Doubt.UNEXPECTED_LINE)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Case:
 
     def unread_lines(self) -> dict[int, float]:
         """Return the page's lines that could still refute the type, each with its penalty."""
-        if not self.verification or self.penalty() - self.penalty(*UNREAD) > UNLIKELY / 2:
+        if not self.verification or self.penalty() - self.penalty(*UNREAD_DOUBTS) > UNLIKELY / 2:
             return {}
         checked = self.verification
         lines = [each.likeliest for each in checked.unread] + checked.unexpected.tolist()
@@ -95,7 +97,7 @@ class Judgement:
         A suspect example may be a person's correction, so it takes a share where it is the nearest.
         """
         alone = np.array([case.penalty() for case in self.cases])
-        correction = min(max(self.suspect_lead / SUSPECT_MARGIN, 0), MOST_SHARES)
+        correction = min(max(self.suspect_lead / SUSPECT_MARGIN, 0), CORRECTION_AS_RIVALS)
         return np.asarray(alone + np.log(max(1, np.exp(-alone).sum() + correction)))
 
     @cached_property
@@ -108,9 +110,10 @@ class Judgement:
         """Each contending type's chance of being right. What they leave is the chance of none."""
         cases = zip(self.penalties.tolist(), self.cases, strict=True)
         chances = np.array([self.decision.chance(penalty, case.contender.signals) for penalty, case in cases])
+        chances = np.minimum(chances, chances[0])
         rivals = chances[1:].sum()
         chances[1:] *= min(1, (1 - chances[0]) / rivals) if rivals else 1
-        return chances
+        return np.asarray(chances)
 
     @property
     def resemblance(self) -> float:

@@ -39,6 +39,9 @@ _WORDS = {
     "remittance": "remittance advice|zahlungsavis|avis de paiement",
     "cancellation": "cancellation|kundigung|resiliation|cancelacion|disdetta|opzegging",
 }
+# These are also parts of common words, such as "estimated" and "savoir", so they count only on their own.
+# The rest count anywhere, since many languages join words, and OCR drops spaces.
+_WHOLE_WORDS = "refund|avoir|abono|rappel|relance|quote|estimate|devis|releve|billet|contract|contrat"
 # Longer phrases come first, so that "credit invoice" is not taken for "invoice".
 _PHRASES = sorted(
     ((phrase, kind) for kind, phrases in _WORDS.items() for phrase in phrases.split("|")),
@@ -49,7 +52,12 @@ _COPY = re.compile(
     r"s?(kopie|kopia|copy|copie|copia|duplicate|duplicata|duplikat|duplicado|original|zweitschrift)"
 )
 _KIND_OF = {phrase.replace(" ", ""): kind for phrase, kind in _PHRASES}
-_PATTERN = re.compile("|".join(phrase.replace(" ", "[ -]?") for phrase, _ in _PHRASES))
+_PATTERN = re.compile(
+    "|".join(
+        f"(?<![a-z]){phrase}(?![a-z])" if phrase in _WHOLE_WORDS.split("|") else phrase.replace(" ", "[ -]?")
+        for phrase, _ in _PHRASES
+    )
+)
 
 
 def without_copy_marks(wording: str) -> str:

@@ -60,10 +60,9 @@ def _state(change: Change, checked: Verification) -> LineState:
     if change.shown == NO_LINE:
         return LineState.MISSING
     shown = checked.page.read[change.shown]
-    if (
-        shown.clearness >= CLEAR
-        and max(change.difference.foreign, longest_word(change.difference.lost)) >= WORD
-    ):
+    lost, lost_share, foreign, other_kind, other_code = change.difference
+    is_other = other_kind or other_code or lost_share == 1 or max(foreign, longest_word(lost)) >= WORD
+    if shown.clearness >= CLEAR and is_other:
         return LineState.REPLACED
     # Figures that read well are no misreading of the line: it is just not there.
     return (

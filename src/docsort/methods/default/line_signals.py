@@ -87,10 +87,11 @@ def _layout_signals(checked: Verification, page_text: frozenset[str]) -> dict[st
 
 def _change_signals(checked: Verification, change: Change, page_text: frozenset[str]) -> dict[str, float]:
     """Return how surely a fixed line was replaced by other words, rather than misread or moved."""
-    layout, (lost, lost_share, foreign, _) = checked.layout, change.difference
+    layout, (lost, lost_share, foreign, _, other_code) = checked.layout, change.difference
     line, shown = layout.lines[change.fixed], checked.page.read.get(change.shown, _NOTHING)
     kinds, naming = kinds_named(shown.text), title_share(shown.text, shown.wording)
     lost_word = max(lost.split(), key=len, default="")
+    renumbered = other_code * shown.clearness * (1 - lost_share)
     return {
         "lost": lost_share,
         "absent": change.shown == NO_LINE,
@@ -100,15 +101,19 @@ def _change_signals(checked: Verification, change: Change, page_text: frozenset[
         "reworded": shown.clearness
         * (1 - lost_share) ** 0.5
         * min(max(foreign, len(lost_word)) / (2 * WORD), 1),
-        "misread": max(0, 1 - Levenshtein.distance(line.wording, shown.wording) / (WORD + 1)),
+        "misread": max(0, 1 - Levenshtein.distance(line.wording, shown.wording) / (WORD + 1))
+        * (not other_code),
+        "renumbered": renumbered,
+        "title_renumbered": renumbered * line.traits["names_kind"],
         "moved": change.moved,
         "lost_elsewhere": share_within(lost_word, page_text) * (longest_word(lost) >= WORD),
-        "shown_familiar": share_within(shown.wording, layout.known_runs) * bool(shown.wording),
+        "shown_familiar": share_within(shown.wording, layout.known_runs)
+        * bool(shown.wording and not other_code),
         "shortened": foreign < WORD and lost_share < 1,
         "other_kind": min(1, 2 * naming) * bool(kinds - line.kinds - layout.known_kinds),
         "kind_swapped": line.traits["names_kind"] * naming * (kinds != line.kinds),
         "kind_lost": line.traits["names_kind"] * shown.clearness * bool(line.kinds - kinds),
-        "same_kind": line.traits["names_kind"] * naming * (kinds == line.kinds),
+        "same_kind": line.traits["names_kind"] * naming * (kinds == line.kinds and not other_code),
     }
 
 
@@ -125,9 +130,9 @@ def _prominence(page: PageLines, lines: Sequence[int]) -> Signals:
     lengths = page.lengths[lines]
     return {
         "large": page.size[lines],
-        "isolated": page.isolation[lines],
+        "isolated": page.surroundings.isolation[lines],
         "high": page.topness[lines],
-        "follows": page.follows[lines],
+        "follows": page.surroundings.follows[lines],
         "prose": (lengths / PROSE_LENGTH).clip(0, 1) ** 2,
         "short": (lengths < WORD_LENGTH).astype(float),
     }

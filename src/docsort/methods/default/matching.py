@@ -167,7 +167,10 @@ class Matcher:
         return self._holders - self.kernel.grams.holders(self.members(label))
 
     def members(self, label: int) -> Indices:
-        """Without the suspects, one of which would leave two types with no telling text."""
+        """Return a type's examples, without the suspects.
+
+        One mislabelled example would give two types the same text, so that it told of neither.
+        """
         return np.flatnonzero((self.kernel.labels == label) & ~self.regression.suspect)
 
     def stands_apart(self, example: int, among: Indices) -> bool:

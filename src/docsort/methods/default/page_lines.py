@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from docsort.evidence.beliefs import Vector
 from docsort.features import text
@@ -26,6 +25,18 @@ class ReadLine(NamedTuple):
     def clearness(self) -> float:
         """How surely the line holds words, from 0 to 1. A misread line still has a confidence near 0.8."""
         return self.confidence**4 * is_worded(self.wording)
+
+
+class Surroundings(NamedTuple):
+    """For each line of a page, how it stands among the others."""
+
+    isolation: Vector  # How far the nearest line above or below is, from 0 to 1 for two lines or more.
+    size_nearby: (
+        Vector  # The size of the largest line just above or below. A subtitle stands next to a title.
+    )
+    follows: Vector  # Whether it has another to its left, as an entry has its label.
+    precedes: Vector  # Whether it has another to its right, as an item has its price.
+    rows: list[list[int]]  # Itself and the lines just beside it, from left to right.
 
 
 class PageLines:
@@ -59,7 +70,7 @@ class PageLines:
 
     def row_wording(self, index: int) -> str:
         """Return the wording of a line and of those just beside it, which a detector may join or part."""
-        return "".join(self.read[each].wording for each in self._rows[index] if each in self.read)
+        return "".join(self.read[each].wording for each in self.surroundings.rows[index] if each in self.read)
 
     @cached_property
     def size(self) -> Vector:
@@ -68,53 +79,24 @@ class PageLines:
         return np.log2(heights / np.median(heights)).clip(0, 1) if len(heights) else heights
 
     @cached_property
-    def isolation(self) -> Vector:
-        """How far each line is from the nearest one above or below it, from 0 to 1 for two lines or more."""
-        across, down = self._gaps
-        gaps = np.where((across < 0) & ~np.eye(len(down), dtype=bool), down, np.inf)
-        return np.asarray((gaps.min(axis=1, initial=np.inf) / 2).clip(0, 1))
-
-    @cached_property
-    def size_nearby(self) -> Vector:
-        """The `size` of the largest line just above or below each. A subtitle stands next to a title."""
-        across, down = self._gaps
-        return np.asarray((((across < 0) & (down < 1)) * self.size).max(axis=1, initial=0))
-
-    @cached_property
-    def follows(self) -> Vector:
-        """Whether each line has another to its left, as an entry has its label."""
-        return np.asarray(self._on_the_left.any(axis=1), float)
-
-    @cached_property
-    def precedes(self) -> Vector:
-        """Whether each line has another to its right, as an item has its price."""
-        return np.asarray(self._on_the_left.any(axis=0), float)
-
-    @cached_property
-    def _on_the_left(self) -> NDArray[np.bool_]:
-        """For each two lines, whether the second is level with the first and to its left."""
-        x = self.boxes[:, 0]
-        return np.asarray((self._gaps[1] < -0.3) & (x < x[:, None]))
+    def surroundings(self) -> Surroundings:
+        """How each line stands among the others. The tables that compare each two lines are not kept."""
+        x, y, width, height = self.boxes.T.astype(np.float32)
+        # The space between each two lines, in heights of the first. Overlap is negative.
+        across = (np.abs(x[:, None] - x) - (width[:, None] + width) / 2) / height[:, None]
+        down = (np.abs(y[:, None] - y) - (height[:, None] + height) / 2) / height[:, None]
+        above_or_below = np.where((across < 0) & ~np.eye(len(x), dtype=bool), down, np.inf)
+        on_the_left = (down < -0.3) & (x < x[:, None])
+        order = np.argsort(x, kind="stable")
+        return Surroundings(
+            isolation=(above_or_below.min(axis=1, initial=np.inf) / 2).clip(0, 1).astype(float),
+            size_nearby=(((across < 0) & (down < 1)) * self.size).max(axis=1, initial=0),
+            follows=on_the_left.any(axis=1).astype(float),
+            precedes=on_the_left.any(axis=0).astype(float),
+            rows=[order[beside].tolist() for beside in ((down < -0.5) & (across < 3))[:, order]],
+        )
 
     @cached_property
     def topness(self) -> Vector:
         """How near the top each line is: 1 for the first, and a half for the sixth."""
         return np.asarray(5 / (5 + np.argsort(np.argsort(self.boxes[:, 1], kind="stable"))))
-
-    @cached_property
-    def _gaps(self) -> tuple[Vector, Vector]:
-        """The space between each two lines, across and down, in heights of the first. Overlap is negative."""
-        x, y, width, height = self.boxes.T
-        across = np.abs(x[:, None] - x) - (width[:, None] + width) / 2
-        down = np.abs(y[:, None] - y) - (height[:, None] + height) / 2
-        return across / height[:, None], down / height[:, None]
-
-    @cached_property
-    def _rows(self) -> list[list[int]]:
-        """For each line, itself and the lines just beside it, from left to right."""
-        across, down = self._gaps
-        order, rows = np.argsort(self.boxes[:, 0], kind="stable"), [list[int]() for _ in self.boxes]
-        lines, places = np.nonzero(((down < -0.5) & (across < 3))[:, order])
-        for line, other in zip(lines.tolist(), order[places].tolist(), strict=True):
-            rows[line].append(other)
-        return rows

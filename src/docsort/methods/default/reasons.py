@@ -25,9 +25,9 @@ def reason(verdict: Verdict) -> str:
         return _second_document(verdict)
     if _is_unread_script(judgement):
         return script.UNREAD_SCRIPT
-    case = judgement.best
+    case, whole = judgement.best, judgement.penalties[0]
     weightiest = next(iter(checked_lines(case)), None)
-    if weightiest and case.chance(Doubt.LIKENESS) >= LIKELY and 3 * weightiest.penalty >= case.penalty():
+    if weightiest and case.chance(Doubt.LIKENESS) >= LIKELY and 3 * weightiest.penalty >= whole:
         return f"It resembles {best}, but {_objection(weightiest.check)}."
     if status is Status.UNKNOWN:
         return reasons.new(best)
@@ -39,7 +39,7 @@ def reason(verdict: Verdict) -> str:
     penalty, rival = min(rivals, key=lambda each: each[0], default=(math.inf, ""))
     if math.exp(judgement.penalties[0] - penalty) > CLOSE_RIVAL:
         return reasons.torn(best, rival)
-    if 2 * case.penalty(Doubt.LAYOUT, Doubt.CHANGED_LINE) >= case.penalty():
+    if 2 * case.penalty(Doubt.LAYOUT, Doubt.CHANGED_LINE) >= whole:
         return f"It resembles {best}, but lacks text that those examples share."
     return reasons.unsure(best)
 
@@ -59,12 +59,14 @@ def _second_document(verdict: Verdict) -> str:
     case, best, main = judgement.best, judgement.type, judgement.page.page.number
     if case.penalty(Doubt.REST_OF_SHEET) > case.penalty(Doubt.OTHER_PAGE):
         return f"The sheet seems to hold two documents, one of them {best}. Scan each on its own."
-    number, heading = list(verdict.others.items())[case.penalties[Doubt.OTHER_PAGE].argmax()]
+    number, start = list(verdict.others.items())[case.penalties[Doubt.OTHER_PAGE].argmax()]
     if number < main:
-        return f"Page {main} matches {best}, but its examples have no page like page {number} in front of it."
-    other = f", like {heading.best}" if heading.is_likely else ""
+        return (
+            f"Page {main} resembles {best}, but its examples have no page like page {number} in front of it."
+        )
+    other = f", like {start.best}" if start.is_likely else ""
     return (
-        f"Page {main} matches {best}, but page {number} seems to be a second document{other}. "
+        f"Page {main} resembles {best}, but page {number} seems to be a second document{other}. "
         "`docsort split` cuts such a file."
     )
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from docsort.features import cues, ink_map, look
 from docsort.features.pages import TITLED_SHAPE, PageFeatures
@@ -23,19 +24,19 @@ from docsort.methods.default.views import COVER_LENGTH, HEADING_STAGE, LATER_BUD
 # The most that sizes differ: between the sides of a sheet that a feeder has cropped, and within one paper.
 SAME_SHEET, SAME_PAPER = 0.006, 0.01
 INKED_ALIKE = 0.7  # It spares three in four later pages of forms, and passes about one first page in 100.
-SAME_START = 0.7  # An example starts as a file does if it has this share of the nearest one's likeness.
+NEARLY_AS_ALIKE = 0.7  # An example starts as a file does if it has this share of the nearest one's likeness.
 SIZEABLE = 0.15  # The share of a sheet's text that may be a document of its own.
 WIDE_GAP = 3  # In line heights. Two papers that lie one above the other leave at least this between them.
 
 
 @dataclass(frozen=True)
-class Heading:
+class StartLikeness:
     """How much the top of a page is like the start of each type that it may be of, from 0 to 1."""
 
     chances: dict[str, float]
 
     @classmethod
-    def of(cls, page: PageFeatures, examples: Shortlists, decision: Decision) -> "Heading":
+    def of(cls, page: PageFeatures, examples: Shortlists, decision: Decision) -> "StartLikeness":
         """Read the top of a page, and weigh its likeness to the examples' first pages."""
         [match] = examples.matches([page], [HEADING_STAGE])
         cases = {match.matcher.types[each.label]: case_of(each, decision) for each in match.contenders}
@@ -60,23 +61,32 @@ class Heading:
 def needs_no_closer_look(judgement: Judgement) -> bool:
     """Return whether the pages behind the judged one plainly belong to it, by their size and ink alone.
 
-    Such a page is the back of the same piece of paper, or is inked like a later page of the type's examples.
+    Such a page is inked like a later page of the type's examples, or is the back of a slip as theirs are.
     Finding and reading its text would double the time that a document takes.
     """
     maps, examples = ink_maps_of(judgement.page.page), judgement.match.matcher.specimens
     if len(maps) < 2:
         return False
-    apart = np.abs(maps["size"] / maps["size"][0] - 1).max()
-    if len(maps) == 2 and maps["cut_to_paper"][0] and apart <= SAME_SHEET:
-        return True
-    later = np.concatenate([each.ink_maps[1:] for each in examples if each.lesson.type == judgement.type])
+    own = [each.ink_maps for each in examples if each.lesson.type == judgement.type]
+    later = np.concatenate([each[1:] for each in own])
     firsts = np.concatenate([each.ink_maps[:1] for each in examples])
     as_later, as_first = (ink_map.likeness(maps[1:], each).max(axis=1, initial=0) for each in (later, firsts))
-    return bool(apart <= SAME_PAPER and np.all(as_later >= np.maximum(as_first, INKED_ALIKE)))
+    if _is_one_slip(maps) and any(map(_is_one_slip, own)) and as_first.max() < INKED_ALIKE:
+        return True
+    return bool(_size_spread(maps) <= SAME_PAPER and np.all(as_later >= np.maximum(as_first, INKED_ALIKE)))
+
+
+def _is_one_slip(maps: NDArray[np.void]) -> bool:
+    """Return whether these pages may be the two sides of one piece of paper, cropped by a feeder."""
+    return len(maps) == 2 and bool(maps["cut_to_paper"][0]) and _size_spread(maps) <= SAME_SHEET
+
+
+def _size_spread(maps: NDArray[np.void]) -> float:
+    return float(np.abs(maps["size"] / maps["size"][0] - 1).max())
 
 
 def other_page_signals(
-    page: PageFeatures, place: int, heading: Heading, judgement: Judgement
+    page: PageFeatures, place: int, start: StartLikeness, judgement: Judgement
 ) -> dict[str, float]:
     """Return how much a page seems to be a document of its own, beside the page that was judged.
 
@@ -86,7 +96,7 @@ def other_page_signals(
     own = [each for each in matcher.specimens if each.lesson.type == type]
     others = [each for each in matcher.specimens if each.lesson.type != type]
     nearness = judgement.match.likeness[case.contender.neighbours]
-    alike = case.contender.neighbours[nearness >= SAME_START * nearness[0]]
+    alike = case.contender.neighbours[nearness >= NEARLY_AS_ALIKE * nearness[0]]
     neighbours = [matcher.specimens[index] for index in alike]
     in_front = page.number < judgement.page.page.number
     known = [(each, k) for each in own for k in range(1, len(each.pages))]
@@ -97,7 +107,7 @@ def other_page_signals(
     lines = [reading.text for reading in readings]
     text, numbering = "\n".join(lines), cues.numbering(lines)
     known_kinds = case.verification.layout.known_kinds if case.verification else frozenset()
-    return heading.signals(type) | {
+    return start.signals(type) | {
         "in_front": in_front,
         "long_in_front": in_front * min(1, sum(page.costs) / COVER_LENGTH) ** 2,
         "text_known": _most_alike(grams, (each.page_tops[k] for each, k in known)),

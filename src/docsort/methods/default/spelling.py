@@ -1,5 +1,6 @@
 """Compares wordings, which are the letters of lines, in ways that survive a misread letter."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -13,11 +14,21 @@ WORD = 4  # The fewest letters that make a word. A shorter run may be a scrap, a
 RUN = 3  # Wordings are compared in runs of so many letters.
 SAME_LINE = 0.7  # Two wordings with this share of their letters in common are of one line.
 SAME_START = 6  # So are two that start with so many equal letters, such as a title before a date.
+LONGEST_CODE = 7  # More figures than this in a line are a telephone number, an account or a date.
+
+_FIGURES = re.compile(r"\d+(?:-?[A-Z]{1,4}\b)?")
+_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 
 def is_worded(wording: str) -> bool:
     """Return whether these letters make a word. Counting bytes lets two Chinese characters pass."""
     return len(wording.encode(errors="replace")) >= WORD
+
+
+def code_in(line: str) -> str:
+    """Return a line's short number or code, as in "2. Reminder" or "Form 1099-INT". A year is none."""
+    code = "".join(_FIGURES.findall(_YEAR.sub("", line))).replace("-", "")
+    return code if len(code) <= LONGEST_CODE else ""
 
 
 def similarity(these: Sequence[str], those: Sequence[str]) -> Vector:

@@ -13,7 +13,15 @@ from docsort.methods.default.kind_words import kinds_named
 from docsort.methods.default.layouts import TypeLayout
 from docsort.methods.default.page_lines import PageLines
 from docsort.methods.default.placement import Placement, pair_up, place
-from docsort.methods.default.spelling import SAME_LINE, WORD, longest_word, runs, similarity, unmatched
+from docsort.methods.default.spelling import (
+    SAME_LINE,
+    WORD,
+    code_in,
+    longest_word,
+    runs,
+    similarity,
+    unmatched,
+)
 from docsort.methods.default.terms import Indices
 
 Flags = NDArray[np.bool_]
@@ -31,6 +39,7 @@ class Difference(NamedTuple):
     lost_share: float
     foreign: int  # The longest run of letters in it that no example has there.
     other_kind: bool = False  # The fixed line names a kind of document, and it names another.
+    other_code: bool = False  # The fixed line has a short number, and it has another.
 
     @property
     def is_slight(self) -> bool:
@@ -38,7 +47,7 @@ class Difference(NamedTuple):
         return (
             max(longest_word(self.lost), self.foreign) < WORD
             and self.lost_share < 1 / 3
-            and not self.other_kind
+            and not (self.other_kind or self.other_code)
         )
 
 
@@ -127,7 +136,7 @@ def _candidates(layout: TypeLayout, page: PageLines, placed: Placement) -> tuple
     across, down = placed.offsets(page.boxes)
     down /= (REACH + 1.5 * layout.drift)[:, None]
     misfit = np.abs(page.boxes[:, 2] - placed.width[:, None]) / (placed.height + placed.width / 10)[:, None]
-    misfit += (np.abs(page.isolation - layout.traits["isolated"][:, None]) - 0.25).clip(0)
+    misfit += (np.abs(page.surroundings.isolation - layout.traits["isolated"][:, None]) - 0.25).clip(0)
     same_shape = (misfit < 1) & (across < 2)
     return in_place, down < 1, np.where(in_place | same_shape, misfit + across / 2 + down, np.inf)
 
@@ -142,12 +151,13 @@ def _least(values: Vector) -> tuple[list[int], list[float]]:
 def _difference(line: FixedLine, page: PageLines, index: int) -> Difference:
     if index == NO_LINE:
         return Difference(line.steady, 1.0, 0)
-    wording = page.read[index].wording
+    text, wording, _ = page.read[index]
+    code = code_in(text) if line.code else ""
+    other_code = code not in line.code and line.code not in code
     if wording == line.wording:
-        return Difference("", 0.0, 0)
+        return Difference("", 0.0, 0, other_code=other_code)
     lost = unmatched(line.steady, runs(page.row_wording(index)))
     lost_share = len(lost.replace(" ", "")) / len(line.steady.replace(" ", ""))
     foreign = max(0, longest_word(unmatched(wording, line.reference)) - line.free)
-    return Difference(
-        lost, lost_share, foreign, bool(line.kinds and kinds_named(page.read[index].text) - line.kinds)
-    )
+    other_kind = bool(line.kinds and kinds_named(text) - line.kinds)
+    return Difference(lost, lost_share, foreign, other_kind, other_code)

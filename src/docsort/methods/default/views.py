@@ -29,7 +29,7 @@ Terms = NDArray[np.uint32]
 
 
 @dataclass(frozen=True)
-class Reading:
+class LinesRead:
     """What has been read of a document by one stage."""
 
     lines: tuple[tuple[int, list[str]], ...]  # By page number.
@@ -40,7 +40,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class View(Reading):
+class View(LinesRead):
     grams: Terms
     stress: NDArray[np.float64]  # For each gram.
     words: Terms
@@ -72,9 +72,9 @@ def top_grams(page: PageFeatures) -> frozenset[int]:
     return frozenset[int]().union(*map(text.grams, page.lines(LATER_BUDGET)))
 
 
-def reading(pages: Sequence[PageFeatures], stage: int) -> Reading:
+def reading(pages: Sequence[PageFeatures], stage: int) -> LinesRead:
     read = tuple((page.number, page.lines(budget)) for page, budget in budgeted(pages, stage))
-    return Reading(read)
+    return LinesRead(read)
 
 
 def view(pages: Sequence[PageFeatures], stage: int) -> View:
