@@ -12,7 +12,7 @@ INK_PIXELS = 150_000  # Ink is looked for on a copy of at least this size,
 INK_SIDE = 150  # and this wide, or the print of a long roll would blur into grey.
 FAINTEST_INK = 14  # Grey levels below the paper around it. Scanner noise stays under this once reduced.
 # The least and the most gain in contrast for a second look. The most finds print of 3% in a clean scan.
-DEVELOPING = (3, 10)
+CONTRAST_GAIN = (3, 10)
 NOISE_PEAK = 2.5  # The deepest noise, over its median depth. A gain that makes ink of it is too much.
 SPECK_PIXELS = 12  # On that copy: about a square millimetre or two.
 
@@ -25,11 +25,11 @@ def evened(view: Pixels) -> Pixels:
     return np.asarray(cv2.LUT(flat, np.interp(np.arange(256), (darkest, 250), (0, 255)).astype(np.uint8)))
 
 
-def developed(raster: Raster) -> Raster:
-    """With whatever differs a little from the paper, be it darker or lighter, as ink."""
+def boost_contrast(raster: Raster) -> Raster:
+    """Return the page with whatever differs a little from the paper, be it darker or lighter, as ink."""
     pixels, _ = raster.reduced(1)
     noise = NOISE_PEAK * float(np.median(_depth(raster)[0][::3, ::3]))
-    gain = np.clip(FAINTEST_INK / max(noise, 1), *DEVELOPING)
+    gain = np.clip(FAINTEST_INK / max(noise, 1), *CONTRAST_GAIN)
     ink = gain * np.abs(np.arange(256) - np.median(pixels[::16, ::16]))
     return Raster(np.asarray(cv2.LUT(pixels, (255 - ink.clip(0, 255)).astype(np.uint8))))
 

@@ -10,7 +10,7 @@ import numpy as np
 from docsort.errors import DocumentError
 from docsort.ocr.engine import Engine, Reading
 from docsort.reading.decoding import Decoded, Scale
-from docsort.reading.ink import developed, ink_points, marked_share
+from docsort.reading.ink import boost_contrast, ink_points, marked_share
 from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at
 from docsort.reading.lines import line_picture
 from docsort.reading.photos import as_scanned
@@ -89,7 +89,7 @@ class Page:
         if layout and self._has_text(layout):
             return layout
         # Print may be white, or very faint. So is what shows through from the front, but that does not read.
-        boosted = developed(self.raster)
+        boosted = boost_contrast(self.raster)
         second = self._upright(boosted, *ink_points(boosted))
         if second and self._has_legible_line(second):
             return second

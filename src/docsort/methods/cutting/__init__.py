@@ -55,11 +55,11 @@ class Run:
         other._signs, other._numbers = self._signs_reversed[::-1], self._numbers[::-1]
         return other
 
-    def fit(self) -> float:
+    def log_likelihood(self) -> float:
         """Return how well the pages go together in this order, as a logarithm."""
         numbers = pairwise(self._numbers)
         counted_up = sum(1 for first, second in numbers if first and second == first + 1)
-        return sequence.fit(self.types, self._odds((), 0), LONGEST) + COUNTED_UP * counted_up
+        return sequence.log_likelihood(self.types, self._odds((), 0), LONGEST) + COUNTED_UP * counted_up
 
     def _odds(self, separated: Collection[int], less: float) -> sequence.Odds:
         at = self.signs()

@@ -8,7 +8,7 @@ from docsort.methods.cutting import Run
 
 # The log odds of a reversed batch before its pages are seen. They are just low enough that a batch which fits
 # both ways equally well raises no doubt.
-REVERSED = -2.5
+REVERSED_LOG_ODDS = -2.5
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ def cuts_in_either_order(run: Run, separated: Collection[int]) -> Cuts:
     if len(run.types) < 2:
         return Cuts(run.chances(), 0.0)
     other, mirrored = run.reversed(), {len(run.types) - place for place in separated}
-    weight = (1 + math.tanh((REVERSED + other.fit() - run.fit()) / 2)) / 2
+    weight = (1 + math.tanh((REVERSED_LOG_ODDS + other.log_likelihood() - run.log_likelihood()) / 2)) / 2
     # A cut before a page in one order is a cut after it in the other.
     pairs = zip(run.chances(separated), [1.0, *other.chances(mirrored)[:0:-1]], strict=True)
     return Cuts([(1 - weight) * as_fed + weight * reverse for as_fed, reverse in pairs], weight)

@@ -12,7 +12,7 @@ Odds = Callable[[int, State], float]  # Of a cut before a page, given the docume
 Joins = dict[State, tuple[State, float]]  # The state after joining a page to each, and the weight of that.
 
 
-def fit(types: Sequence[str | None], odds: Odds, longest: int) -> float:
+def log_likelihood(types: Sequence[str | None], odds: Odds, longest: int) -> float:
     """Return how well the pages go together in this order, as the logarithm of all the ways' weight."""
     return _forward(types, odds, longest)[2]
 
@@ -20,7 +20,7 @@ def fit(types: Sequence[str | None], odds: Odds, longest: int) -> float:
 def _forward(
     types: Sequence[str | None], odds: Odds, longest: int
 ) -> tuple[list[dict[State, float]], list[Joins], float]:
-    """Return each page's states with their chances so far, its joins, and the `fit` of the whole."""
+    """Return each page's states with their chances so far, its joins, and the `log_likelihood` of the whole."""
     forward: list[dict[State, float]] = [{(types[0], 1): 1.0}]
     joins: list[Joins] = [{}]
     whole = 0.0

@@ -8,7 +8,7 @@ from PIL import Image
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 
-from docsort.reading.soundness import fax, jpeg, photos
+from docsort.reading.soundness import fax, jpeg, modern_codecs
 from docsort.reading.tiff import lone_frame, strips_of
 
 _FAX_SCHEMES = {
@@ -30,11 +30,11 @@ def is_damaged(image: Image.Image, file: BinaryIO) -> bool:
             data = file.read()
             return _is_mostly_zeroed(data[int.from_bytes(data[10:14], "little") :], image)
         case "WEBP":
-            return photos.webp_is_damaged(file.read())
+            return modern_codecs.webp_is_damaged(file.read())
         case "JPEG2000":
-            return photos.jpeg2000_is_damaged(file.read())
+            return modern_codecs.jpeg2000_is_damaged(file.read())
         case "HEIF" | "AVIF":
-            return photos.heif_is_damaged(file.read(), image)
+            return modern_codecs.heif_is_damaged(file.read(), image)
     return False
 
 

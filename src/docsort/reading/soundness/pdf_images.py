@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pikepdf import Array, Dictionary, Name
 
 from docsort.reading import limits
-from docsort.reading.soundness import fax, jbig2, jpeg, photos
+from docsort.reading.soundness import fax, jbig2, jpeg, modern_codecs
 
 SHORTEST = 0.9  # The share of its rows that a picture must have. Some writers leave out the last few.
 _SAMPLES = {"/DeviceRGB": 3, "/CalRGB": 3, "/Lab": 3, "/DeviceCMYK": 4}
@@ -31,12 +31,12 @@ def is_damaged(image: Any) -> bool:
     if codec == "/DCTDecode":
         return jpeg.is_damaged(data)
     if codec == "/JPXDecode":
-        return photos.jpeg2000_is_damaged(data)
+        return modern_codecs.jpeg2000_is_damaged(data)
     own = own if isinstance(own, Dictionary) else Dictionary()
     if codec == "/JBIG2Decode":
         return jbig2.is_damaged(data, _black(data, codec, own, width, height))
-    width, rows = int(own.get("/Columns", 1728)), int(own.get("/K", 0))
-    scheme = fax.Scheme.BY_ROW_ABOVE if rows < 0 else fax.Scheme.MIXED if rows else fax.Scheme.ROW_BY_ROW
+    width, coding = int(own.get("/Columns", 1728)), int(own.get("/K", 0))
+    scheme = fax.Scheme.BY_ROW_ABOVE if coding < 0 else fax.Scheme.MIXED if coding else fax.Scheme.ROW_BY_ROW
     limits.check_pixels(width, height)
     return fax.is_damaged([data], _black(data, codec, own, width, height), scheme, height)
 

@@ -10,7 +10,7 @@ from docsort.methods.cutting.order import Cuts, cuts_in_either_order
 from docsort.results import Dropped, Part, Result, Status
 from docsort.sorter.splitting.leaves import EarlyBack, Leaf, Mute
 
-REVERSED = "The batch seems to have been fed back to front. Check its cuts, or scan it again in order."
+REVERSED_REASON = "The batch seems to have been fed back to front. Check its cuts, or scan it again in order."
 
 _Kept = Result | Mute | EarlyBack | DocumentError | None  # Of a leaf, until the whole batch is seen.
 
@@ -44,7 +44,7 @@ class Span:
         if not self.doubts:
             return ""
         if self.may_be_reversed:
-            return REVERSED
+            return REVERSED_REASON
         if (page := self.doubts[0]) > self.pages[-1]:
             return f"Page {page}, which follows it, may belong to it."
         if page == self.pages[0]:
@@ -72,7 +72,7 @@ def spans(leaves: Iterable[Leaf], samples: Samples, drop_blank: bool) -> tuple[l
         elif kind is Mute.BLANK and (drop_blank or is_separators_back):
             dropped.append(Dropped(number, "blank"))
         elif isinstance(kind, Mute):
-            collector.add_unread(number, kind is Mute.BLANK, isinstance(page, EarlyBack))
+            collector.add_unprinted(number, kind is Mute.BLANK, isinstance(page, EarlyBack))
         elif isinstance(kind, DocumentError):
             collector.add_damaged(number, kind)
         else:
@@ -100,7 +100,7 @@ class _Collector:
         self._place_waiting()
         self._spans.append(Span())
 
-    def add_unread(self, number: int, is_blank: bool, front_follows: bool) -> None:
+    def add_unprinted(self, number: int, is_blank: bool, front_follows: bool) -> None:
         """Add a page that starts no document. It stays with the page that it followed in the paper stack."""
         self._waiting.append((number, is_blank))
         if not (front_follows or self._is_reversed):
