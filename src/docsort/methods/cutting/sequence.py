@@ -20,7 +20,7 @@ def log_likelihood(types: Sequence[str | None], odds: Odds, longest: int) -> flo
 def _forward(
     types: Sequence[str | None], odds: Odds, longest: int
 ) -> tuple[list[dict[State, float]], list[Joins], float]:
-    """Return each page's states with their chances so far, its joins, and the `log_likelihood` of the whole."""
+    """Return each page's states with their chances so far, its joins, and the whole `log_likelihood`."""
     forward: list[dict[State, float]] = [{(types[0], 1): 1.0}]
     joins: list[Joins] = [{}]
     whole = 0.0
