@@ -76,6 +76,7 @@ def jbig2(page):
 
 CODECS = {
     "JPEG": as_file("JPEG"),
+    "optimised JPEG": as_file("JPEG", optimize=True),
     "progressive JPEG": as_file("JPEG", "RGB", progressive=True),
     "PNG": as_file("PNG", compress_level=1),
     "GIF": as_file("GIF"),

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import zlib
 from functools import cache
 
@@ -18,6 +19,7 @@ from docsort.demo import Sheet, draw_scan, to_pdf
 from docsort.errors import DocumentError
 from docsort.reading.document import open_document
 from docsort.reading.images import LONG_TIFF
+from docsort.reading.soundness import jpeg
 from docsort.reading.soundness.suspicion import looks_unfinished
 
 PAGE = draw_scan("form-en", 0)[0].convert("L").reduce(2)
@@ -159,6 +161,56 @@ def test_an_oddly_stored_page_is_decoded(oddity, kind):
     assert np.median(pixels(ODD[oddity](BARE[kind]()))) > 230
 
 
+STRAYS = {
+    "in the header": lambda data: data.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1),
+    "before the scan": lambda data: data.replace(b"\xff\xda", b"stray\xff\xda", 1),
+    "before the end mark": lambda data: data[:-2] + b"stray" * 9 + data[-2:],
+    "zeros before the end mark": lambda data: data[:-2] + bytes(20) + data[-2:],
+}
+
+
+@pytest.mark.parametrize("kind", ["white", "a few words"])
+@pytest.mark.parametrize("option", ["optimize", "progressive"])
+@pytest.mark.parametrize("stray", STRAYS)
+def test_stray_bytes_do_no_harm_to_a_jpeg_with_runs_of_zeros(stray, option, kind):
+    data = resaving.save(BARE[kind](), "JPEG", **{option: True})
+    assert bytes(64) in data
+    assert np.array_equal(pixels(STRAYS[stray](data)), pixels(data))
+
+
+@pytest.mark.parametrize("codec", ["JPEG", "optimised JPEG", "progressive JPEG"])
+@pytest.mark.parametrize("stray", STRAYS)
+def test_stray_bytes_hide_no_damage(stray, codec):
+    with pytest.raises(DocumentError, match="damaged"):
+        pixels(HARMS["zeroed but for its ends"](STRAYS[stray](coded(codec)[0])))
+
+
+def height_last(data, stated=b"\xff\xff"):
+    """Return the JPEG with its height in a DNL segment after the scan."""
+    place = data.index(b"\xff\xc0") + 5
+    return (
+        data[:place] + stated + data[place + 2 : -2] + b"\xff\xdc\0\4" + data[place : place + 2] + data[-2:]
+    )
+
+
+@pytest.mark.parametrize("change", [height_last, lambda data: b"\n" + data])
+def test_a_jpeg_that_only_pdfium_takes_is_judged_by_its_picture(change):
+    for page in WHITE, few_words():
+        assert pixels(jpeg_pdf(page, change)).mean() == pytest.approx(np.mean(page), abs=0.5)
+    with pytest.raises(DocumentError, match="damaged"):
+        pixels(jpeg_pdf(PAGE, lambda data: HARMS["cut early"](change(data))))
+
+
+def test_a_jpeg_that_pdfium_leaves_out_is_not_blank():
+    with pytest.raises(DocumentError, match="damaged"):
+        pixels(jpeg_pdf(PAGE, lambda data: height_last(data, bytes(2))))
+
+
+def test_a_large_jpeg_with_little_data_is_not_coded_again(monkeypatch):
+    monkeypatch.delattr(jpeg, "_size_coded_again")
+    assert not jpeg.is_damaged(resaving.save(few_words(), "JPEG"))
+
+
 def edited(data, edit):
     with pikepdf.open(io.BytesIO(data)) as pdf:
         edit(pdf, pdf.pages[0])
@@ -219,11 +271,37 @@ def test_a_blank_page_is_judged_by_what_it_draws(edit):
     assert pixels(edited(jpeg_pdf(WHITE), edit)).min() == 255
 
 
-def test_a_page_with_no_content_is_blank_only_in_a_sound_file():
+def misplace_table(data):
+    return re.sub(rb"(?<=startxref\n)\d+", lambda place: b"%d" % (int(place[0]) + 7), data)
+
+
+def lose_object(data, key):
+    """Return the PDF with the object that a key refers to zeroed."""
+    start = data.index(b"\n%s 0 obj" % re.search(key + rb" (\d+) 0 R", data)[1])
+    return zeroed(data, start, data.index(b"endobj", start) + 6)
+
+
+@pytest.mark.parametrize("table", [bytes, misplace_table])
+def test_a_page_that_never_had_content_is_blank_and_one_that_lost_it_is_not(table):
     data = edited(jpeg_pdf(PAGE), lambda _, page: delattr(page.obj, "Contents"))
-    assert pixels(data).min() == 255
+    assert pixels(table(data)).min() == 255
     with pytest.raises(DocumentError, match="damaged"):
-        pixels(data.replace(b"xref", b"xxxx"))
+        pixels(table(lose_object(jpeg_pdf(PAGE), b"/Contents")))
+
+
+def test_a_name_that_stands_for_nothing_does_no_harm_to_a_whole_scan():
+    data = jpeg_pdf(few_words())
+    assert np.array_equal(pixels(edited(data, lambda _, page: page.contents_add(b" /Fm0 Do"))), pixels(data))
+
+
+@pytest.mark.parametrize("table", [bytes, misplace_table])
+def test_a_lost_layer_over_a_whole_scan_is_damage(table):
+    def add_layer(pdf, page):
+        page.Resources.XObject.Print = cut_flate(pdf)
+        page.contents_add(b" /Print Do")
+
+    with pytest.raises(DocumentError, match="damaged"):
+        pixels(table(lose_object(edited(jpeg_pdf(WHITE), add_layer), b"/Print")))
 
 
 def test_a_damaged_logo_leaves_a_short_letter_readable():

@@ -43,6 +43,13 @@ def bounds_on_page(image: pdfium.PdfImage) -> tuple[float, float, float, float]:
     return left, bottom, right, top
 
 
+def share_under_pictures(page: pdfium.PdfPage) -> float:
+    """Return the area of a page's images over that of the page."""
+    boxes = map(bounds_on_page, page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return float(covered / math.prod(page.get_size()))
+
+
 def _matrix_on_page(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
     """Return the matrix that places an object on the page. PDFium's own places it in its form XObject."""
     matrix = item.get_matrix()

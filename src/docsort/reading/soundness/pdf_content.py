@@ -11,7 +11,10 @@ from pikepdf import ContentStreamInlineImage, Page, Pdf, Stream
 from docsort.errors import DocumentError
 from docsort.reading import limits
 from docsort.reading.damage import damage_named
+from docsort.reading.pdf_scans import share_under_pictures
 from docsort.reading.soundness import pdf_images
+
+WHOLE_SCAN = 0.5  # Where pictures cover so much of a page, a name that stands for nothing is not its scan.
 
 
 def check_page(page: pdfium.PdfPage, pdf: Pdf, index: int) -> None:
@@ -19,7 +22,10 @@ def check_page(page: pdfium.PdfPage, pdf: Pdf, index: int) -> None:
     with damage_named():
         described = pdf.pages[index]
         pdf.get_warnings()  # Those so far are not about this page's content.
-        images = [*_drawn_images(pdf, described, described.obj.get("/Resources"), set())]
+        drawn = [*_drawn_images(pdf, described, described.obj.get("/Resources"), set())]
+        images = [each for each in drawn if each is not None]
+        if len(images) < len(drawn) and share_under_pictures(page) < WHOLE_SCAN:
+            raise DocumentError(limits.CUT_OFF)
         if not images and (pdf.get_warnings() or _has_lost_content(page, described)):
             raise DocumentError(limits.CUT_OFF)
     message = limits.damaged_picture(index + 1)
@@ -35,21 +41,34 @@ def _has_lost_content(page: pdfium.PdfPage, described: Page) -> bool:
     if any(page.get_objects()):
         return False
     if "/Contents" not in described.obj:
-        return not raw.FPDF_DocumentHasValidCrossReferenceTable(page.pdf)
+        is_repaired = not raw.FPDF_DocumentHasValidCrossReferenceTable(page.pdf)
+        return is_repaired and _is_listed(described.obj, "/Contents")
     contents: Any = described.obj.Contents
     streams = [contents] if isinstance(contents, Stream) else contents
     return any(b"\0" in stream.read_bytes() for stream in streams)
 
 
+def _is_listed(dictionary: Any, key: str) -> bool:
+    """Say whether a dictionary has a key. Unlike `in`, it counts a key whose object is lost."""
+    return key in dictionary.as_dict()
+
+
 def _drawn_images(pdf: Pdf, content: Any, resources: Any, seen: set[tuple[int, int]]) -> Iterator[Any]:
-    """Yield each image and mask that is drawn. The resources may list those of other pages too."""
+    """Yield each image and mask that is drawn, and None for each drawn name that the resources do not list.
+
+    The resources may list the images of other pages too.
+    """
     for instruction in pikepdf.parse_content_stream(content, "Do BI ID EI"):
         if isinstance(instruction, ContentStreamInlineImage):
             yield pdf.make_stream(instruction.iimage.read_raw_bytes(), instruction.iimage.obj)
             continue
         if str(instruction.operator) != "Do":
             continue
-        drawn = resources.XObject[instruction.operands[0]]
+        name = str(instruction.operands[0])
+        if "/XObject" not in resources or not _is_listed(resources.XObject, name):
+            yield None
+            continue
+        drawn = resources.XObject[name]
         if drawn.objgen in seen:
             continue
         seen.add(drawn.objgen)

@@ -29,7 +29,7 @@ def is_damaged(image: Any) -> bool:
     with pikepdf.new() as scratch:  # Other filters, such as ASCII85, may be wrapped around the codec.
         data = scratch.make_stream(image.read_raw_bytes(), Filter=filters[:-1]).read_bytes()
     if codec == "/DCTDecode":
-        return jpeg.is_damaged(data)
+        return jpeg.is_damaged(data, height)
     if codec == "/JPXDecode":
         return modern_codecs.jpeg2000_is_damaged(data)
     own = own if isinstance(own, Dictionary) else Dictionary()
