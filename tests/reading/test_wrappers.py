@@ -14,6 +14,7 @@ from docsort.demo import draw_pdf
 from docsort.errors import DocumentError
 from docsort.reading.document import open_document
 from docsort.reading.excerpts import open_pages, write_pages
+from docsort.reading.pdf_ends import refuse_several
 
 BILL, FORM = draw_pdf("hotel-bill", 1), draw_pdf("form-en", 1)
 HTML = b"<p>Thank you for your download.</p>\n"
@@ -85,6 +86,9 @@ REFUSED = {
     "binary email": (lambda: b"Subject: Bill\r\nContent-Type: application/pdf\r\n\r\n" + BILL, "an email"),
     "unknown wrapper of two": (lambda: b"PACK" + BILL + b"next member" + FORM, "several PDFs"),
     "two PDFs joined": (lambda: BILL + FORM, "several PDFs"),
+    "one PDF twice": (lambda: BILL + BILL, "several PDFs"),
+    "linearised PDFs joined": (lambda: edited(linearize=True) + edited(linearize=True), "several PDFs"),
+    "linearised PDFs on lines of their own": (lambda: (edited(linearize=True) + b"\r\n") * 3, "several PDFs"),
     "dynamic XFA": (lambda: packed(xfa(b"", flag=True)), "dynamic XFA form.*print it"),
     "dynamic XFA with no flag": (lambda: packed(xfa(b"required")), "dynamic XFA form.*print it"),
     "portfolio": (lambda: packed(portfolio), "portfolio.*Save the files"),
@@ -109,6 +113,7 @@ READ = {
     "static XFA": lambda: packed(xfa(b"forbidden")),
     "XFA with fields on its pages": lambda: packed(xfa(b"required", fields=1)),
     "attachments": lambda: packed(attach),
+    "stored attachments": lambda: edited(attach, compress_streams=False, linearize=True) + b"\n",
     "a server's headers first": lambda: b"HTTP/1.1 200 OK\r\nMIME-Version: 1.0\r\n\r\n" + BILL,
     "a byte order mark first": lambda: b"\xef\xbb\xbf" + BILL,
     **{
@@ -132,3 +137,21 @@ def test_it_is_read_and_split_like_the_clean_file(tmp_path, case):
 
 def test_attachments_in_a_repaired_pdf_are_not_taken_for_further_pdfs():
     assert shown(edited(attach, compress_streams=False).replace(b"xref", b"xxxx")) == shown(BILL)
+
+
+@pytest.mark.parametrize("linearize", [False, True])
+def test_an_ordinary_pdf_is_not_read_whole_in_search_of_a_second(linearize):
+    class Counting(io.BytesIO):
+        count = 0
+
+        def read(self, size=-1):
+            data = super().read(size)
+            self.count += len(data)
+            return data
+
+    def pad(pdf):
+        pdf.attachments["zeros"] = bytes(1_000_000)
+
+    file = Counting(edited(pad, compress_streams=False, linearize=linearize))
+    refuse_several(file, has_valid_table=True)
+    assert file.count < 10_000

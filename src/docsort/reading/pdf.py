@@ -15,7 +15,7 @@ from docsort.reading import limits
 from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 from docsort.reading.pdf_ends import refuse_several, up_to_end
-from docsort.reading.pdf_scans import bounds_on_page, lone_scan, pixels_of
+from docsort.reading.pdf_scans import bounds_on_page, lone_scan, pixels_of, share_under_pictures
 from docsort.reading.pdf_stand_ins import refuse_stand_in
 from docsort.reading.pdf_text import has_fields, text_layer
 from docsort.reading.soundness.suspicion import looks_unfinished
@@ -45,10 +45,10 @@ class PdfDecoder:
             raise DocumentError(limits.CUT_OFF) from error
         try:
             # PDFium repairs a file in silence, and would show the missing pages of a cut-off one as blank.
-            if not raw.FPDF_DocumentHasValidCrossReferenceTable(self._pdf):
-                if ended is None:
-                    raise DocumentError(limits.CUT_OFF)
-                refuse_several(self.file)
+            has_valid_table = bool(raw.FPDF_DocumentHasValidCrossReferenceTable(self._pdf))
+            if ended is None and not has_valid_table:
+                raise DocumentError(limits.CUT_OFF)
+            refuse_several(self.file, has_valid_table)
             with damage_named():
                 refuse_stand_in(self._pdf, lambda: self._strict)
         except DocumentError:
@@ -114,10 +114,8 @@ class PdfDecoder:
 
 def _stands_without_pictures(page: pdfium.PdfPage, decoded: Decoded) -> bool:
     """Say whether a page has enough print of its own, and its pictures are no more than logos."""
-    boxes = map(bounds_on_page, page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
-    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
     inked = (decoded.pixels[::3, ::3] < 200).mean()
-    return bool(covered < LOGOS * math.prod(page.get_size()) and inked >= BARE)
+    return bool(share_under_pictures(page) < LOGOS and inked >= BARE)
 
 
 def _render(page: pdfium.PdfPage, unit: float) -> Decoded:
