@@ -37,6 +37,7 @@ TITLE_LENGTH = 20
 TITLED_SHAPE = 0.55  # Width over height. On a till roll, large print is a total or an order number.
 
 LEADING_PAGES = 3  # A decision looks at so many pages from the start of a file, and at its last.
+TRAILING_PAGES = 6  # The last page with print is looked for among so many, which are three duplex sheets.
 BOX_STEP = 1e-3  # Places are rounded to this share of the page's width, so that two bytes store each.
 
 UNREAD = Reading("", 0.0)
@@ -82,17 +83,30 @@ class PageFeatures:
 
 
 def page_features(pages: Iterable[Page]) -> Iterator[PageFeatures]:
-    """Yield the features of the first few pages that are not blank and then of the last, each when asked."""
-    from docsort.features.blanks import printed_pages
+    """Yield the features of the first few pages with print and then of the last such, each when asked."""
+    from docsort.features.blanks import last_printed_page, printed_pages
 
     rest = iter(pages)
     opening = list(islice(rest, LEADING_PAGES + 2))
     short_file = opening if len(opening) <= LEADING_PAGES + 1 else []
-    rest = chain(opening, rest)
+    ending = deque["Page"](maxlen=TRAILING_PAGES + 1)  # With the page before them, which may show through.
+    rest = _recorded(chain(opening, rest), ending)
+    leading = []
     for page in islice(printed_pages(rest), LEADING_PAGES):
+        leading.append(page.number)
         yield features_of_page(page, [each for each in short_file if each.number >= page.number])
-    last_sheet = deque(rest, maxlen=2)
-    yield from map(features_of_page, deque(printed_pages(last_sheet), maxlen=1))
+    if len(leading) < LEADING_PAGES:  # Every page has been examined.
+        return
+    deque(rest, maxlen=0)  # Passes to the end, and decodes nothing.
+    if last := last_printed_page([page for page in ending if page.number >= leading[-1]]):
+        yield features_of_page(last)
+
+
+def _recorded(pages: Iterable[Page], record: deque[Page]) -> Iterator[Page]:
+    """Yield each page, and add it to the record."""
+    for page in pages:
+        record.append(page)
+        yield page
 
 
 def features_of_page(page: Page, to_the_end: Sequence[Page] = ()) -> PageFeatures:

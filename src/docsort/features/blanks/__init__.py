@@ -3,7 +3,7 @@
 The limits in this package were set on the corpora and on drawn backs, and checked on others drawn afresh.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import cache, partial
@@ -57,8 +57,7 @@ def printed_pages(pages: Iterable[Page]) -> Iterator[Page]:
     page = next(rest, None)
     while page:
         following = cache(partial(next, rest, None))  # Asked for only if this page may be its back.
-        # Once a page has print, faint marks change nothing, and a clean page is quicker to search for text.
-        is_clean = any_printed and not page.ink and not page.layout
+        is_clean = any_printed and _is_clean(page)
         content = Content.BLANK if is_clean else examine(page, _always(previous), following).content
         if content is Content.PRINT:
             any_printed = True
@@ -68,6 +67,17 @@ def printed_pages(pages: Iterable[Page]) -> Iterator[Page]:
         previous, page = page, following()
     if marked and not any_printed:
         yield marked.laid_out()
+
+
+def last_printed_page(pages: Sequence[Page]) -> Page | None:
+    """Return the last page with print of its own. The first page serves only as the front of the second."""
+    following = None
+    for place in range(len(pages) - 1, 0, -1):
+        page, sides = pages[place], (_always(pages[place - 1]), _always(following))
+        if not _is_clean(page) and examine(page, *sides).content is Content.PRINT:
+            return page
+        following = page
+    return None
 
 
 def examine(page: Page, before: Neighbour = lambda: None, after: Neighbour = lambda: None) -> Finding:
@@ -107,6 +117,11 @@ def examine(page: Page, before: Neighbour = lambda: None, after: Neighbour = lam
         if (reads_plainly(front) or has_own_print(front)) and not has_own_print(page, MOST_LINES):
             return Finding(Content.MARKS, front_follows)
     return unexplained
+
+
+def _is_clean(page: Page) -> bool:
+    """Return whether the page has no ink and no text. Where marks do not matter, this spares `examine`."""
+    return not page.ink and not page.layout
 
 
 def _is_bare(page: Page) -> bool:
