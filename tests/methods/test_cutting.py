@@ -11,6 +11,7 @@ from docsort.errors import DocumentError
 from docsort.features.glance import Glance
 from docsort.methods.cutting import Samples, Sight, sequence
 from docsort.methods.cutting.samples import Nearness, Resemblance
+from docsort.reading import limits
 from docsort.results import Result, Status
 from docsort.sorter.splitting.leaves import EarlyBack, Mute
 from docsort.sorter.splitting.spans import spans
@@ -76,3 +77,10 @@ def test_every_page_is_in_one_document_or_is_dropped(seed):
             assert span.part(sight(chance).result, None).status is Status.REVIEW
     for before, after in pairwise(found):
         assert (after.pages[0] in before.doubts) == (after.pages[0] in after.doubts) or after.damage
+
+
+def test_a_damaged_page_cuts_where_nothing_else_does_and_is_named_once():
+    leaves = [Mute.OTHER, DocumentError(limits.damaged_picture(2)), Mute.OTHER, Mute.OTHER]
+    found, _ = spans(leaves, Samples([]), drop_blank=False)
+    assert [span.pages for span in found] == [[1], [2], [3, 4]]
+    assert found[1].damage == "Page 2 has a damaged picture. Scan or copy it again."

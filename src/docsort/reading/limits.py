@@ -15,6 +15,11 @@ def damaged_picture(page: int) -> str:
     return f"has a damaged picture on page {page}. Scan or copy it again."
 
 
+def reason_for_page(page: int, reason: str) -> str:
+    """Return a reason for refusing a file as a sentence about one page, which names that page once."""
+    return f"Page {page} {reason.replace(f' on page {page}.', '.')}"
+
+
 def check_bytes(count: int) -> None:
     if count == 0:
         raise DocumentError("is empty. Scan or copy it again.")

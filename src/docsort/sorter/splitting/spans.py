@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from docsort.errors import DocumentError
 from docsort.methods.cutting import DOUBT, Run, Samples, Sight
 from docsort.methods.cutting.order import Cuts, cuts_in_either_order
+from docsort.reading import limits
 from docsort.results import Dropped, Part, Result, Status
 from docsort.sorter.splitting.leaves import EarlyBack, Leaf, Mute
 
@@ -113,7 +114,7 @@ class _Collector:
             self._cut(number, is_doubtful=not self._is_whole(self._spans[-1]))
         span = self._spans[-1]
         span.add(number)
-        span.doubts, span.damage = [number], f"Page {number} {error}"
+        span.doubts, span.damage = [number], limits.reason_for_page(number, str(error))
 
     def add_printed(self, number: int, result: Result | None) -> None:
         span, chance = self._spans[-1], self._cuts.chances[self._next]
