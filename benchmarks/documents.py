@@ -49,7 +49,7 @@ class Document:
     def lesson(self) -> Lesson:
         return Lesson(self.type, "", self.features, str(self.path))
 
-    def with_pages(self, pages: Sequence[PageFeatures]) -> "Document":
+    def with_pages(self, pages: Sequence[PageFeatures]) -> Document:
         """Return the document with other pages. The ink maps, which are of the old file, are dropped."""
         numbered = [replace(page, number=k, descriptors={}) for k, page in enumerate(pages, 1)]
         return replace(self, features=DefaultMethod().extract(numbered))

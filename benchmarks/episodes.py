@@ -31,7 +31,7 @@ class Episode:
     tests: list[Document]
     doubles: Sequence[Document] = ()  # Files that hold two documents, or a cover that misleads.
 
-    def enciphered(self) -> "Episode":
+    def enciphered(self) -> Episode:
         return Episode([*map(enciphered, self.examples)], [*map(enciphered, self.tests)])
 
 
@@ -44,7 +44,7 @@ class Source:
         self.types = by_type(documents)
         self.families = sorted({each.family for each in documents if each.type and each.family != each.group})
 
-    def episode(self, chance: Random, other: "Source | None", ordinary: bool = False) -> Episode:
+    def episode(self, chance: Random, other: Source | None, ordinary: bool = False) -> Episode:
         """Draw an episode. Types of the `other` corpus are taught too.
 
         One that is not `ordinary` may have wrong examples, forged look-alikes and a strange language.
@@ -91,7 +91,7 @@ class Source:
             else episode
         )
 
-    def double_episode(self, chance: Random, other: "Source | None", covers: list[Document]) -> Episode:
+    def double_episode(self, chance: Random, other: Source | None, covers: list[Document]) -> Episode:
         """Draw an episode in which some files hold two documents, or stand behind a cover sheet."""
         episode = self.episode(chance, other, ordinary=True)
         examples, own = episode.examples, [each for each in episode.tests if each.type]

@@ -117,7 +117,7 @@ def stacked(trial: Trial, stack: Stack, seed: int) -> tuple[Run, list[Sight], li
         run.add(replace(sight, glance=seen))
     *starts, end = accumulate((len(own) for *_, own in order), initial=0)
     types = (type if taught else None for type, taught, _ in order)
-    return run, sights, [*map(Document, runs(starts, end), types)]
+    return run, sights, [*map(Document, runs(starts, end), types, strict=True)]
 
 
 def rows(found: list[Trial]) -> np.ndarray:

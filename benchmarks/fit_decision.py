@@ -164,7 +164,7 @@ def main() -> None:
     parser.add_argument("--broad", nargs="*", default=[], help="names of corpora whose types share no layout")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the features between runs")
     parser.add_argument("--episodes", type=int, default=100, help="for each corpus")
-    parser.add_argument("--held-out", type=Path, help="a folder for the values fitted without each corpus")
+    parser.add_argument("--held-out", type=Path, help="fit without each corpus in turn, into this folder")
     asked = parser.parse_args()
     groups = load_sources(asked.corpora, asked.cache)
     shares = {
@@ -174,14 +174,15 @@ def main() -> None:
     fitter = Fitter(groups, episodes)
     shipped = json.loads(SHIPPED.read_bytes())
     pages = fitter.gather(first_pages, shipped)
+    whole = fitter.gather(
+        whole_files, shipped | networks.fit(Answers.joined(without([], pages))), first=10_000
+    )
     targets = [([], SHIPPED)]
     if asked.held_out:
         asked.held_out.mkdir(parents=True, exist_ok=True)
-        targets += [(group, asked.held_out / f"{','.join(group)}.json") for group in fitter.groups]
+        targets = [(group, asked.held_out / f"{','.join(group)}.json") for group in fitter.groups]
     for left_out, file in targets:
         fitted = shipped | networks.fit(Answers.joined(without(left_out, pages)))
-        if not left_out:
-            whole = fitter.gather(whole_files, fitted, first=10_000)
         fitted |= networks.fit(Answers.joined(without(left_out, whole)))
         rest = Fitter([group for group in fitter.groups if group is not left_out], episodes)
         answers = rest.gather(last_answers, fitted, CALIBRATING, first=20_000)

@@ -60,7 +60,7 @@ class Answers:
     rows: dict[Doubt, Rows]
 
     @classmethod
-    def of(cls, answers: Sequence[tuple[bool, float, dict[Doubt, Signals]]]) -> "Answers":
+    def of(cls, answers: Sequence[tuple[bool, float, dict[Doubt, Signals]]]) -> Answers:
         def one(right: bool, weight: float, doubts: dict[Doubt, Signals]) -> Answers:
             tables = {d: np.array([*s.values()], np.float32).T for d, s in doubts.items() if s}
             rows = {d: Rows([*doubts[d]], t, np.zeros(len(t), int)) for d, t in tables.items() if len(t)}
@@ -69,7 +69,7 @@ class Answers:
         return cls.joined([one(*answer) for answer in answers])
 
     @classmethod
-    def joined(cls, parts: Sequence["Answers"]) -> "Answers":
+    def joined(cls, parts: Sequence[Answers]) -> Answers:
         starts, rows = np.cumsum([0, *(len(part.right) for part in parts)]), {}
         for doubt in Doubt:
             own = [(p.rows[doubt], start) for p, start in zip(parts, starts, strict=False) if doubt in p.rows]

@@ -53,7 +53,7 @@ def baseline(batch: Path, scratch: Path, count: int, length: int) -> list[Docume
     pieces = runs(range(1, count + 1, length), count + 1)
     with docsort.Sorter(scratch / "model") as sorter:
         files = sorter.batches.write(scratch, [(str(own[0]), [(batch, k) for k in own]) for own in pieces])
-        return [*map(Document, pieces, (each.best for each in sorter.classify_many(files)))]
+        return [*map(Document, pieces, (each.best for each in sorter.classify_many(files)), strict=True)]
 
 
 def measure(folder: Path, repeats: int) -> Iterator[str]:
@@ -64,7 +64,7 @@ def measure(folder: Path, repeats: int) -> Iterator[str]:
             learn(corpus, examples, scratch)
             Random(repeat).shuffle(rest)
             *starts, end = accumulate(join(rest, batch := scratch / "batch"), initial=1)
-            true = [*map(Document, runs(starts, end), map(corpus.truth.get, rest))]
+            true = [*map(Document, runs(starts, end), map(corpus.truth.get, rest), strict=True)]
             lines, seconds, _ = split(batch, scratch, "--into", scratch / "sorted")
             found = (
                 Document(tuple(each["page_numbers"]), each["best"], bool(each["type"]), bool(each["doubts"]))

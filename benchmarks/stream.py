@@ -36,7 +36,7 @@ def measure(folder: Path, repeats: int, seed: int) -> None:
         for order in corpus.orders(repeats, seed):
             learner, version = (method := method_for(order)).learner(), method.version
             answers = [follow(learner, corpus.truth[file], stored[file][version]) for file in order]
-            streams.append(list(map(Outcome, order, map(corpus.truth.get, order), answers)))
+            streams.append(list(map(Outcome, order, map(corpus.truth.get, order), answers, strict=True)))
             if terms := getattr(learner, "vocabulary", None):
                 sizes.append(len(terms))
                 overlaps.append(fmean(term in terms for term in fixed(order)))

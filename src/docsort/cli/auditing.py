@@ -1,7 +1,5 @@
 """The command that measures misfiling: audit."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

@@ -66,7 +66,7 @@ def sort(
         _say_waiting(sorter)
 
 
-def _say_waiting(sorter: "Sorter") -> None:
+def _say_waiting(sorter: Sorter) -> None:
     if count := len(sorter.audit.waiting()):
         output.say(f"Waiting for a spot check: {counted(count, 'filed document')}. See `docsort audit`.")
 

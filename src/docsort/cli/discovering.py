@@ -1,7 +1,5 @@
 """The command that needs no examples: discover."""
 
-from __future__ import annotations
-
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

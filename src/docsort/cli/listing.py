@@ -1,7 +1,5 @@
 """The command that lists a model's types, and points out what is wrong with its examples."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated

@@ -49,7 +49,9 @@ def show_table(rows: Sequence[Sequence[object]], indent: str = "", notes: bool =
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     widths[-1] *= not notes
     for name, *figures in cells:
-        show((indent + "  ".join([name.ljust(first), *map(str.rjust, figures, widths)])).rstrip())
+        show(
+            (indent + "  ".join([name.ljust(first), *map(str.rjust, figures, widths, strict=False)])).rstrip()
+        )
 
 
 def show_measurements(measurements: Iterable[Measurement]) -> None:

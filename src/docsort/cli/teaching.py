@@ -1,7 +1,5 @@
 """Commands that change the model: learn, forget and rename."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import reduce
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,14 +14,15 @@ from docsort.evidence.deciding import by_belief
 from docsort.evidence.dempster import EMPTY, LogMasses, conflict_of, conjoin, in_logs, normalised
 from docsort.evidence.ruling import Focal, Ruling
 
-Hypotheses = TypeVar("Hypotheses", bound=Iterable[str])
 TOTAL_TOLERANCE = 1e-6  # Lets through masses that were single-precision floats.
 
 
 class Mass:
     """One source's evidence. A set is any collection of hypotheses; a plain string is a set of one."""
 
-    def __init__(self, frame: Iterable[str], masses: Mapping[Hypotheses, float]) -> None:
+    def __init__[Hypotheses: Iterable[str]](
+        self, frame: Iterable[str], masses: Mapping[Hypotheses, float]
+    ) -> None:
         self.frame = tuple(sorted(set(frame)))
         self._bits = {name: 1 << index for index, name in enumerate(self.frame)}
         for members, mass in masses.items():
@@ -66,17 +66,17 @@ class Mass:
         mask = self._mask(hypotheses)
         return _total(mass for members, mass in self._logs.items() if members & mask and members & ~mask)
 
-    def conflict(self, *others: "Mass") -> float:
+    def conflict(self, *others: Mass) -> float:
         """K, which is 1 only when the conflict is total."""
         return conflict_of(self._conjoin(others))
 
-    def combine(self, *others: "Mass") -> "Mass":
+    def combine(self, *others: Mass) -> Mass:
         """Dempster's rule. Raises `TotalConflictError` where it is undefined."""
         combined = copy(self)
         combined._logs = normalised(self._conjoin(others))
         return combined
 
-    def __and__(self, other: "Mass") -> "Mass":
+    def __and__(self, other: Mass) -> Mass:
         return self.combine(other)
 
     def beliefs(self) -> Beliefs:
@@ -101,7 +101,7 @@ class Mass:
     def _within(self, mask: int) -> float:
         return _total(mass for members, mass in self._logs.items() if not members & ~mask)
 
-    def _conjoin(self, others: tuple["Mass", ...]) -> LogMasses:
+    def _conjoin(self, others: tuple[Mass, ...]) -> LogMasses:
         if any(other.frame != self.frame for other in others):
             raise ValueError("The sources have different frames. Build them all on the same hypotheses.")
         return reduce(conjoin, (other._logs for other in others), self._logs)

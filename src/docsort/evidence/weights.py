@@ -19,12 +19,12 @@ class Weights:
     against: Vector
 
     @classmethod
-    def signed(cls, values: ArrayLike) -> "Weights":
+    def signed(cls, values: ArrayLike) -> Weights:
         """Positive values speak for their hypothesis, negative ones against it, and 0 says nothing."""
         vector = np.asarray(values, np.float64)
         return cls(vector.clip(0), (-vector).clip(0))
 
-    def __and__(self, other: "Weights") -> "Weights":
+    def __and__(self, other: Weights) -> Weights:
         """Dempster's rule."""
         return Weights(self.support + other.support, self.against + other.against)
 

@@ -1,7 +1,5 @@
 """The barcodes and QR codes on a page."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """The little of a page that shows whether it starts a document: its size and look, its top, its margins."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

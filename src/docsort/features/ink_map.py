@@ -1,7 +1,5 @@
 """A page's size and a tiny picture of its ink, which take no search for text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 

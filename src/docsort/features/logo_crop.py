@@ -78,8 +78,8 @@ def levelled(pixels: Pixels, angle: float) -> Pixels:
 def _own_ink(ink: Pixels) -> Pixels:
     """Without specks, and without what the picture's edge cuts through, unless that is the logo itself."""
     gap = 1 + 2 * round(LETTER_GAP * side(ink) / 2)
-    _, pieces, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(ink, np.ones((gap, gap), np.uint8)))
-    pieces = pieces * ink
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(ink, np.ones((gap, gap), np.uint8)))
+    pieces = np.asarray(labels * ink, np.int32)
     weights = np.bincount(pieces[pieces > 0])
     kept = weights > SPECK * weights.max()
     cut = np.isin(np.arange(len(kept)), np.concatenate([pieces[0], pieces[-1], pieces[:, 0], pieces[:, -1]]))

@@ -1,7 +1,5 @@
 """How a page looks, from what the text detector has already computed."""
 
-from __future__ import annotations
-
 import hashlib
 from functools import cache
 from statistics import median

@@ -1,7 +1,5 @@
 """A page's look and lines, the same whether it is being read now or was stored as an example."""
 
-from __future__ import annotations
-
 import base64
 import io
 import json

@@ -1,7 +1,5 @@
 """How large a page is on paper, as far as its file can be believed."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:

@@ -1,7 +1,5 @@
 """Which OCR a model uses, and the one thing that an engine must do."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache

@@ -23,7 +23,7 @@ class Network:
         self._channels = 1 if compiled.input().get_partial_shape()[1] == 1 else 3
 
     @classmethod
-    def read(cls, path: Path) -> "Network":
+    def read(cls, path: Path) -> Network:
         """A user's own, as it is."""
         try:
             model = core().read_model(path)

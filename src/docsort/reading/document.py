@@ -33,7 +33,7 @@ class Document:
         """Counted from 1. Keep it: a file of one image can be decoded only once."""
         return Page(number, partial(self._decoder.decode, number - 1), self._engine)
 
-    def part(self, numbers: Sequence[int], *read: Page) -> "Document":
+    def part(self, numbers: Sequence[int], *read: Page) -> Document:
         """Some pages as a document of their own. Those that are `read` already are not decoded again."""
         return _Part(self, numbers, {page.number: page for page in read})
 

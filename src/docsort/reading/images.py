@@ -94,7 +94,7 @@ def _open(file: BinaryIO) -> Image.Image:
 def _orientation(image: Image.Image) -> int:
     try:
         return int(image.getexif().get(Tag.Orientation, 1))
-    except (SyntaxError, ValueError, TypeError):  # Broken EXIF data leaves the picture whole.
+    except SyntaxError, ValueError, TypeError:  # Broken EXIF data leaves the picture whole.
         return 1
 
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 from statistics import median
-from typing import TypeVar
 
 import numpy as np
 
@@ -28,8 +27,6 @@ WORD_LENGTH = 2.4
 LEADING = 8  # Lines. After these, what is shorter than a word comes last, unless it is so large:
 LARGE = 1.5  # times the usual line.
 
-Angles = TypeVar("Angles", float, Points)
-
 
 def _shape(aspect: float) -> tuple[int, int]:
     area = np.interp(aspect, list(VIEW_PIXELS), list(VIEW_PIXELS.values()))
@@ -48,9 +45,7 @@ class Layout:
     lines: list[Region]  # In the order in which they are worth reading.
     maps: Floats  # What the detector's backbone saw.
     ink: float  # The share of the page that is inked.
-    shortened: "Layout | None" = (
-        None  # Of a long roll: that of its two ends, joined in a picture of their own.
-    )
+    shortened: Layout | None = None  # Of a long roll: that of its two ends, joined in a picture of their own.
 
 
 def lay_out(raster: Raster, detector: Detector, inked: tuple[Points, float] | None = None) -> Layout | None:
@@ -118,7 +113,7 @@ def _aligned(line: Region, direction: float, turn: float) -> Region | None:
     return replace(line, angle=turn + direction + apart) if abs(apart) < math.pi / 6 else None
 
 
-def _apart(angle: Angles, other: Angles | float) -> Angles:
+def _apart[Angles: (float, Points)](angle: Angles, other: Angles | float) -> Angles:
     """The turn from one line to another, which have no front or back."""
     return (angle - other + math.pi / 2) % math.pi - math.pi / 2
 

@@ -95,7 +95,7 @@ class Page:
             return second
         return layout if layout and marked_share(self.raster) >= BLANK_INK else None
 
-    def laid_out(self) -> "Page":
+    def laid_out(self) -> Page:
         """Return the page with a layout, which takes in all of it if it has too little ink for one."""
         page = copy(self)
         page.layout = self.layout or look_at(self.raster, self.raster.whole, self._engine.detect, 0)

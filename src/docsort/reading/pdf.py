@@ -102,7 +102,7 @@ class PdfDecoder:
         return 1.0
 
     @cached_property
-    def _strict(self) -> "Pdf":
+    def _strict(self) -> Pdf:
         import pikepdf
 
         self.file.seek(0)

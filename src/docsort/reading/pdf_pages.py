@@ -50,7 +50,7 @@ class PdfPages:
         self._pdf.close()
 
     @staticmethod
-    def write(pages: Sequence[tuple["PdfPages", int]], file: BinaryIO) -> None:
+    def write(pages: Sequence[tuple[PdfPages, int]], file: BinaryIO) -> None:
         _write([(source._pdf, index) for source, index in pages], file)
         for source in {source for source, _ in pages}:
             source._copied += file.tell()

@@ -56,7 +56,7 @@ def _matrix_on_page(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
     return matrix if item.container is None else matrix.multiply(_matrix_on_page(item.container))
 
 
-def pixels_of(image: pdfium.PdfImage, page: pdfium.PdfPage, described: Callable[[], "Page"]) -> Pixels:
+def pixels_of(image: pdfium.PdfImage, page: pdfium.PdfPage, described: Callable[[], Page]) -> Pixels:
     """Much as the image would give as a file of its own."""
     if (grey := _from_jpeg(image, described)) is not None:
         return np.ascontiguousarray(np.rot90(grey, -page.get_rotation() // 90))
@@ -71,7 +71,7 @@ def _is_invisible(item: pdfium.PdfObject) -> bool:
     return bool(raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
 
 
-def _from_jpeg(image: pdfium.PdfImage, described: Callable[[], "Page"]) -> Pixels | None:
+def _from_jpeg(image: pdfium.PdfImage, described: Callable[[], Page]) -> Pixels | None:
     """Pillow decodes the brightness alone, and at a reduced size."""
     clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(image)) > 0
     if image.get_filters() != ["DCTDecode"] or clipped or raw.FPDFPageObj_HasTransparency(image):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _DYNAMIC = re.compile(rb"<dynamicRender\s*>\s*required")
 
 
-def refuse_stand_in(pdf: pdfium.PdfDocument, described: Callable[[], "Pdf"]) -> None:
+def refuse_stand_in(pdf: pdfium.PdfDocument, described: Callable[[], Pdf]) -> None:
     """Raise `DocumentError` for a portfolio or a dynamic XFA form.
 
     A static XFA form, and a PDF that merely has attachments, have their content on their pages.
@@ -32,7 +32,7 @@ def refuse_stand_in(pdf: pdfium.PdfDocument, described: Callable[[], "Pdf"]) -> 
         )
 
 
-def _is_dynamic(pdf: "Pdf") -> bool:
+def _is_dynamic(pdf: Pdf) -> bool:
     """Say whether an XFA form without the NeedsRendering flag is dynamic by its own settings.
 
     A static form repeats its fields on its pages, so one that has such fields is never dynamic.

@@ -30,7 +30,7 @@ class Region:
     angle: float = 0.0
 
     @classmethod
-    def around(cls, low: Points, high: Points, angle: float) -> "Region":
+    def around(cls, low: Points, high: Points, angle: float) -> Region:
         """From two opposite corners, given along `axes(angle)`."""
         x, y = (low + high) / 2 @ axes(angle)
         width, height = high - low
@@ -51,7 +51,7 @@ class Region:
     def corners(self) -> Points:
         return self.to_page(np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]))
 
-    def flipped(self) -> "Region":
+    def flipped(self) -> Region:
         return replace(self, angle=self.angle + math.pi)
 
 

@@ -111,7 +111,7 @@ class TiffPages:
         return len(self._offsets)
 
     @staticmethod
-    def write(pages: Sequence[tuple["TiffPages", int]], file: BinaryIO) -> None:
+    def write(pages: Sequence[tuple[TiffPages, int]], file: BinaryIO) -> None:
         _write([(source._tiff, source._offsets[index]) for source, index in pages], file)
 
 

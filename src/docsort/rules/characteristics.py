@@ -1,7 +1,5 @@
 """The kinds of characteristic, as a rule file states them. Each is named by its first key."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

@@ -33,7 +33,7 @@ class RuleFile:
         """The logos and Python files that it names."""
         return tuple(dict.fromkeys(each.file for each in self.characteristics.values() if each.file))
 
-    def prepared(self, names: Iterable[str]) -> "RuleFile":
+    def prepared(self, names: Iterable[str]) -> RuleFile:
         """With what these characteristics need from other files loaded and checked."""
         ready = {name: self.characteristics[name].prepared(name) for name in names}
         return replace(self, characteristics={**self.characteristics, **ready})

@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from docsort.errors import RuleError
 
 MAX_CHOICES = 12  # More than these do not fit in a message.
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def mistake(path: Path, key: Iterable[object], what: str) -> RuleError:
@@ -34,7 +33,7 @@ def suggestion(given: object, choices: Iterable[str], otherwise: str = "") -> st
     return otherwise or f"Use one of: {listed}"
 
 
-def validated(model: type[Model], table: object, path: Path, *key: str) -> Model:
+def validated[Model: BaseModel](model: type[Model], table: object, path: Path, *key: str) -> Model:
     """One table of the file. A field's description says what its value should be."""
     try:
         return model.model_validate(table, context=path)

@@ -20,7 +20,7 @@ def checked(pattern: str) -> str:
         raise ValueError("repeats too much to be compiled. Use smaller counts, or + in their place.")
     try:
         empty = regex.search(pattern, "", regex.MULTILINE, timeout=MAX_SECONDS)
-    except (TimeoutError, MemoryError, RecursionError):
+    except TimeoutError, MemoryError, RecursionError:
         raise ValueError("runs away even on an empty text. Simplify it.") from None
     except Exception as error:  # Besides its own error, the compiler raises ValueError, KeyError and others.
         raise ValueError(
@@ -57,7 +57,7 @@ class Search:
         start = time.process_time()
         try:
             match = regex.search(pattern, text, regex.MULTILINE, timeout=max(self._seconds, 0.001))
-        except (TimeoutError, MemoryError):
+        except TimeoutError, MemoryError:
             raise DocumentError(
                 f"made the regular expression of the characteristic {quoted(self._name)} run away, and it "
                 "was stopped. Simplify it: avoid a repeat within a repeat, such as (a+)+."

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Form, HTTPException, Request, UploadFile
@@ -14,8 +14,6 @@ from docsort.results import Result, Status
 from docsort.server.schemas import Room
 from docsort.sorter.sources import Input
 from docsort.store import Change
-
-Answer = TypeVar("Answer")
 
 router = APIRouter(prefix="/api", tags=["documents"])
 
@@ -69,7 +67,7 @@ def _classified(item: Input, room: Room, request: Request) -> Result:
     return result
 
 
-async def off_the_loop(request: Request, file: UploadFile, work: Callable[[Input], Answer]) -> Answer:
+async def off_the_loop[Answer](request: Request, file: UploadFile, work: Callable[[Input], Answer]) -> Answer:
     """Only so many uploads as the workers can use are in memory. The rest wait in their temporary files."""
     name = PureWindowsPath(file.filename or "").name or "upload"  # It knows both kinds of slash.
     return await to_thread.run_sync(

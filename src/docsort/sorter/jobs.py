@@ -1,7 +1,5 @@
 """What workers do with one document."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +9,7 @@ from functools import partial
 from io import BufferedReader
 from itertools import chain, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
 from docsort.errors import BlankError, DocumentError
 from docsort.features.pages import PageFeatures, page_features
@@ -29,13 +27,12 @@ if TYPE_CHECKING:
     from docsort.sorter.referee import Referee
     from docsort.store import Store
 
-Extracting = TypeVar("Extracting", bound=Extractor, covariant=True)
 
 BLANK = Result(status=Status.BLANK, reason="Every page is blank.")
 
 
 @dataclass(frozen=True)
-class Recipe(Generic[Extracting]):
+class Recipe[Extracting: Extractor]:
     """How documents are read and compared."""
 
     method: Extracting

@@ -1,7 +1,5 @@
 """A model folder's rule file, read again whenever it changes. Without one, nothing of rules is imported."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

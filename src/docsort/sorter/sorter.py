@@ -1,7 +1,5 @@
 """The public object: a model folder, and workers that read for it."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence, Sized

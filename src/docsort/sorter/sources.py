@@ -1,13 +1,11 @@
 """What callers hand over as a document, in the two forms that workers take: a path or bytes."""
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO
 
 from docsort.errors import UsageError
 from docsort.reading import limits
@@ -16,7 +14,7 @@ from docsort.reading.files import find_files, open_file
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Source: TypeAlias = "str | os.PathLike[str] | bytes | BinaryIO | Image"
+type Source = str | os.PathLike[str] | bytes | BinaryIO | Image
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,9 @@
 """Documents that wait for a person. Each is read once, and then decided again after every change."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, tee
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from docsort.errors import DocumentError, GoneError
 from docsort.features.pages import load, page_features
@@ -22,10 +20,6 @@ from docsort.store import Change, Store, Study
 
 if TYPE_CHECKING:
     from docsort.methods.grouping import Proposal
-
-State = TypeVar("State")
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 
 class Studies:
@@ -71,7 +65,9 @@ class Studies:
     def group(self, features: Sequence[bytes], taken: Sequence[str]) -> list[Proposal]:
         return self._awaited(_group, None, (features, taken))
 
-    def _awaited(self, function: Callable[[State, Item], Answer], state: State, item: Item) -> Answer:
+    def _awaited[State, Item, Answer](
+        self, function: Callable[[State, Item], Answer], state: State, item: Item
+    ) -> Answer:
         [found] = self._pool.map(function, state, [item], seconds=limits.MAX_SECONDS, rank=Rank.AWAITED)
         if isinstance(found, DocumentError):
             raise found

@@ -63,7 +63,7 @@ def transaction(folder: Path, write: bool = False) -> Iterator[sqlite3.Connectio
                     _complete(db, lasting=write)
                     try:
                         yield db
-                    except (TypeError, AttributeError):  # SQLite reads a zeroed row as NULLs.
+                    except TypeError, AttributeError:  # SQLite reads a zeroed row as NULLs.
                         check(db)
                         raise
                     return

@@ -15,7 +15,7 @@ class Corpus:
     disputed: tuple[tuple[Path, Path], ...] = ()  # A file that is left out, and its copy under another type.
 
     @classmethod
-    def read(cls, folder: Path) -> "Corpus":
+    def read(cls, folder: Path) -> Corpus:
         """In order of content, and each content once, so that no copy of an example is tested."""
         split = (folder / "known").is_dir()
         known = type_folders(folder / "known" if split else folder)

@@ -16,7 +16,7 @@ class Outcome(NamedTuple):
     first: bool = False  # Of its type in a stream, so that no model could have named it.
 
     @classmethod
-    def of(cls, file: Path, truth: str | None, result: Result) -> "Outcome":
+    def of(cls, file: Path, truth: str | None, result: Result) -> Outcome:
         return cls(file, truth, replace(result, path=str(file), candidates=()))
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from itertools import count, tee
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 from docsort.errors import DocsortError, DocumentError
 from docsort.features.pages import PageFeatures, load, page_features
@@ -20,7 +20,6 @@ from docsort.workflows.scores import Outcome
 
 Stored = Mapping[str, bytes]  # A document's features, by the version of the method that extracted them.
 Runs = list[list[Outcome]]  # For each draw or order.
-Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class Trial:
     def _failed(self, path: Path, error: DocumentError) -> Result:
         return self.failures.setdefault(path, replace(work.failure(error), path=str(path)))
 
-    def _ticker(self, total: int) -> Callable[[Iterable[Answer]], Iterator[Answer]]:
+    def _ticker[Answer](self, total: int) -> Callable[[Iterable[Answer]], Iterator[Answer]]:
         steps = count(1)
 
         def tick(answers: Iterable[Answer]) -> Iterator[Answer]:
@@ -143,7 +142,7 @@ def _stream(
     return outcomes
 
 
-def _sound(answer: Answer | DocumentError) -> Answer:
+def _sound[Answer](answer: Answer | DocumentError) -> Answer:
     if isinstance(answer, DocumentError):
         raise DocsortError(f"The evaluation {answer}")
     return answer

@@ -16,12 +16,12 @@ class Neuron:
     vector: Vector
     count: int = 0  # The points that it has taken since it was made,
     spread: float = 0.0  # and their summed distance.
-    ages: dict["Neuron", int] = field(default_factory=dict, repr=False)  # Of the edge to each neighbour.
+    ages: dict[Neuron, int] = field(default_factory=dict, repr=False)  # Of the edge to each neighbour.
 
     def distance(self, point: Vector) -> float:
         return float(np.linalg.norm(self.vector - point))
 
-    def link(self, other: "Neuron") -> None:
+    def link(self, other: Neuron) -> None:
         self.ages[other] = other.ages[self] = 0
 
 

@@ -42,7 +42,7 @@ class Words:
     def telling(self, examples: Floats, own: NDArray[np.bool_]) -> list[str]:
         """The words that set these examples apart from the rest, the most telling first."""
         used = examples > 0
-        lead = used[own].mean(axis=0) - used[~own].sum(axis=0) / max((~own).sum(), 1)
+        lead = used[own].mean(axis=0) - used[~own].sum(axis=0) / max(int((~own).sum()), 1)
         return [self.vocabulary[index] for index in np.argsort(-lead, kind="stable") if lead[index] > TELLING]
 
 

@@ -47,7 +47,7 @@ class Machine:
     offsets: Numbers
 
     @classmethod
-    def train(cls, setting: Setting, examples: Floats, labels: Labels) -> "Machine":
+    def train(cls, setting: Setting, examples: Floats, labels: Labels) -> Machine:
         return cls(setting, examples, *_solve(setting.kernel(examples, examples), labels, setting.cost))
 
     def scores(self, vectors: Floats) -> Numbers:
@@ -62,7 +62,7 @@ class Platt:
     offset: float
 
     @classmethod
-    def fit(cls, scores: Numbers, labels: Labels) -> "Platt":
+    def fit(cls, scores: Numbers, labels: Labels) -> Platt:
         from scipy.optimize import minimize
 
         own = labels[:, None] == np.arange(scores.shape[1])
@@ -93,7 +93,7 @@ def held_out(setting: Setting, examples: Floats, labels: Labels) -> Numbers:
 
 def tuned(examples: Floats, labels: Labels) -> Setting:
     """The RBF setting that cross-validation finds best. The examples come type by type."""
-    of_each = max(FOLDS, TUNING_EXAMPLES // (labels.max() + 1))
+    of_each = max(FOLDS, TUNING_EXAMPLES // (int(labels.max()) + 1))
     few = np.flatnonzero(_places(labels) < of_each)[:TUNING_EXAMPLES]
 
     def right(setting: Setting) -> int:

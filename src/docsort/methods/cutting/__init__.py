@@ -48,7 +48,7 @@ class Run:
         self._sizes.append(sight.glance.size)
         self._later.append(sight.resemblance.later)
 
-    def reversed(self) -> "Run":
+    def reversed(self) -> Run:
         """Return the same pages from the last to the first. No page can be added to the result."""
         other = Run(self._samples)
         other.types, other._sizes, other._later = self.types[::-1], self._sizes[::-1], self._later[::-1]

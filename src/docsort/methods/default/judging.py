@@ -46,7 +46,7 @@ class Case:
         """Return the chance, on the mix that the doubts were fitted on, that none of these holds."""
         return math.exp(-self.penalty(*doubts))
 
-    def joined(self, signals: dict[Doubt, Signals], decision: Decision) -> "Case":
+    def joined(self, signals: dict[Doubt, Signals], decision: Decision) -> Case:
         """Return the case with further doubts."""
         penalties = {doubt: decision.penalties(doubt, rows) for doubt, rows in signals.items()}
         return replace(self, signals=self.signals | signals, penalties=self.penalties | penalties)

@@ -1,5 +1,6 @@
 """Measuring a document against the examples: which type it is most like, and how well it fits that type."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -39,7 +40,7 @@ class Contender:
 class Match:
     """A document's likeness to the examples, at one stage of reading."""
 
-    matcher: "Matcher"
+    matcher: Matcher
     view: View
     stage: int
     scores: Vector  # For each type. A sure one has nearly 1.
@@ -90,15 +91,15 @@ class Match:
         heading = self.matcher.telling(label, neighbours, stage, strictness=8)
         body = self.matcher.telling(label, neighbours, FIRST_PAGE, strictness=8)
         common = self.matcher.telling(label, neighbours, FIRST_PAGE, strictness=2)
-        found, body_found = heading @ self._present, body @ self._present
+        found, body_found = float(heading @ self._present), float(body @ self._present)
         columns, starts, sizes = self._words
         by_word = np.add.reduceat(np.append(common, 0)[columns], starts) / sizes if len(sizes) else sizes
         return {
-            "heading_found": np.log1p(found) / 3,
-            "heading_missing": np.log1p(heading.sum() - found) / 3,
-            "body_found": np.log1p(body_found) / 3,
+            "heading_found": math.log1p(found) / 3,
+            "heading_missing": math.log1p(heading.sum() - found) / 3,
+            "body_found": math.log1p(body_found) / 3,
             "body_share": body_found / (body.sum() + 5),
-            "common_found": np.log1p(common @ self._present) / 3,
+            "common_found": math.log1p(float(common @ self._present)) / 3,
             # One whole word, such as a brand, in any layout. A lone example cannot show which word that is.
             "word_found": by_word.max(initial=0) * (1 - 1 / len(neighbours)),
         }

@@ -29,7 +29,7 @@ class Placement(NamedTuple):
         """Return the boxes, each at its distance from the paired line above it."""
         return np.column_stack([self.x, self.y[0], self.width, self.height])
 
-    def first(self, count: int) -> "Placement":
+    def first(self, count: int) -> Placement:
         """Return the placement of the first `count` lines."""
         return Placement(self.x[:count], self.y[:, :count], self.width[:count], self.height[:count])
 

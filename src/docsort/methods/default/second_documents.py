@@ -36,7 +36,7 @@ class StartLikeness:
     chances: dict[str, float]
 
     @classmethod
-    def of(cls, page: PageFeatures, examples: Shortlists, decision: Decision) -> "StartLikeness":
+    def of(cls, page: PageFeatures, examples: Shortlists, decision: Decision) -> StartLikeness:
         """Read the top of a page, and weigh its likeness to the examples' first pages."""
         [match] = examples.matches([page], [HEADING_STAGE])
         cases = {match.matcher.types[each.label]: case_of(each, decision) for each in match.contenders}

@@ -43,7 +43,11 @@ def extract(pages: Iterable[PageFeatures]) -> bytes:
 
 
 def _by_stage(nested: Sequence[Terms]) -> bytes:
-    return np.concatenate([nested[0], *map(np.setdiff1d, nested[1:], nested)]).astype(TERM).tobytes()
+    return (
+        np.concatenate([nested[0], *map(np.setdiff1d, nested[1:], nested, strict=False)])
+        .astype(TERM)
+        .tobytes()
+    )
 
 
 def footers(lessons: Sequence[Lesson]) -> NDArray[np.void]:

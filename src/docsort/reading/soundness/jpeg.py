@@ -75,7 +75,7 @@ def _draws_warning(data: bytes) -> bool:
         stream = pdf.make_stream(data, Filter=pikepdf.Name.DCTDecode)
         try:
             stream.get_stream_buffer(pikepdf.StreamDecodeLevel.all)
-        except (pikepdf.PdfError, pikepdf.DataDecodingError, RuntimeError):
+        except pikepdf.PdfError, pikepdf.DataDecodingError, RuntimeError:
             return True
         return bool(pdf.get_warnings())
 

@@ -47,5 +47,5 @@ def _pixels(data: bytes, format: str) -> bytes | None:
     try:
         with Image.open(io.BytesIO(data), formats=[format]) as image:
             return image.tobytes()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None

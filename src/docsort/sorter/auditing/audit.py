@@ -1,7 +1,5 @@
 """Measuring the misfiling rate on a random share of accepted documents."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from contextlib import suppress

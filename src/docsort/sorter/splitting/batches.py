@@ -1,14 +1,11 @@
 """Cutting one file into its documents, with its pages spread over all workers."""
 
-from __future__ import annotations
-
 import heapq
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from docsort.errors import DocumentError, ModelError
 from docsort.features.pages import LEADING_PAGES, PageFeatures, load
@@ -24,11 +21,6 @@ from docsort.sorter.splitting import leaves
 from docsort.sorter.splitting.spans import Span, spans
 from docsort.sorter.workers.pool import Pool, Rank
 from docsort.store import Example, Store
-
-State = TypeVar("State")
-Shared = TypeVar("Shared")
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 SAMPLES = 10  # Examples of a type whose pages are compared with a batch's.
 AT_ONCE = 25  # For one opening of the file, which costs a long one about as much as a page.
@@ -99,7 +91,7 @@ class Batches:
             written.append(each)
         return written
 
-    def _each(
+    def _each[State, Shared, Item, Answer](
         self,
         function: Callable[[State, tuple[Shared, Sequence[Item]]], list[Answer]],
         state: State,

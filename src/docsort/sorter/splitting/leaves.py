@@ -1,7 +1,5 @@
 """What workers do with some pages of a batch."""
 
-from __future__ import annotations
-
 import pickle
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack

@@ -1,13 +1,10 @@
 """Turning documents into examples."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 from docsort.errors import DocumentError, UsageError
 from docsort.methods import Method
@@ -28,7 +25,7 @@ class Learned:
     error: str | None = None
 
 
-Learner: TypeAlias = "Callable[[Iterable[tuple[str, Source | Input]]], Iterator[Learned]]"
+type Learner = Callable[[Iterable[tuple[str, Source | Input]]], Iterator[Learned]]
 
 
 def learn_all(

@@ -50,7 +50,7 @@ def survey(
                 id = _identify(record, name, path)
             except FileNotFoundError:
                 continue
-            except (OSError, DocumentError):
+            except OSError, DocumentError:
                 if not is_tray(name) and all(each.folder != name for each in record.named(path.name)):
                     unreadable.append((name, path))
                 continue

@@ -15,15 +15,11 @@ from enum import IntEnum
 from itertools import count as counter
 from pathlib import Path
 from queue import PriorityQueue, SimpleQueue
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from docsort.errors import ClusterError, DocsortError, DocumentError, UsageError
 from docsort.sorter.workers.cpus import usable_cpus
 from docsort.sorter.workers.worker import CLOSED, SETUP_SECONDS, Worker, request, unexpected
-
-State = TypeVar("State")
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 _AHEAD = 16  # Items a worker: enough to keep the others busy behind a file many times slower than usual.
 _AHEAD_BYTES = 256_000_000  # A scheduler holds them all. This is room for hundreds of ordinary scans.
@@ -96,7 +92,7 @@ class Pool:
         self._executors: dict[int, Executor] = {}  # By process, since a forked copy has none of the threads.
         weakref.finalize(self, _close, self._executors)
 
-    def map(
+    def map[State, Item, Answer](
         self,
         function: Callable[[State, Item], Answer],
         state: State,

@@ -141,7 +141,7 @@ class Worker:
             if self._closed:  # `close` may have come too early to see this process.
                 raise EOFError
             yield process.stdin, process.stdout
-        except (EOFError, OSError):
+        except EOFError, OSError:
             code = self.stop()
             if self._closed:
                 raise DocsortError(CLOSED) from None

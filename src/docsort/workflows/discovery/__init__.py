@@ -95,6 +95,6 @@ def _grouped(pool: Pool, ocr: str, files: list[Path], taken: list[str], progress
     groups = []
     for each in propose(features, taken):
         copies = (tuple(sorted(read[place] for place in places)) for places in each.documents)
-        groups.append(Group(each.name, tuple(map(Member, copies, each.likeness))))
+        groups.append(Group(each.name, tuple(map(Member, copies, each.likeness, strict=True))))
     groups.sort(key=lambda group: -len(group.paths))
     return Discovery(tuple(groups), tuple(blank), tuple(failures))

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeVar
 
 from docsort.errors import DocumentError, GoneError, UsageError
 from docsort.results import Advice
 from docsort.sorter.sorter import Sorter
 from docsort.sorter.sources import as_input
 from docsort.store import Example, Store
-
-Value = TypeVar("Value")
 
 THUMBNAILS = 256  # That are kept: one for each type that the queue may offer, in 6 MB.
 
@@ -42,6 +39,6 @@ class Catalogue:
             return picture
         raise DocumentError("is blank.")
 
-    def _until_changed(self, work: Callable[[], Value]) -> Callable[[], Value]:
+    def _until_changed[Value](self, work: Callable[[], Value]) -> Callable[[], Value]:
         cached = lru_cache(1)(lambda revision: work())
         return lambda: cached(self._store.revision())
