@@ -18,7 +18,7 @@ from networks import Answers
 from sklearn.linear_model import LogisticRegression
 
 from docsort.methods.default.deciding import Decider
-from docsort.methods.default.doubts import Decision, Doubt, uncalibrated_log_odds
+from docsort.methods.default.doubts import Decision, Doubt, Signals, uncalibrated_log_odds
 from docsort.methods.default.page_lines import PageLines
 from docsort.methods.default.shortlist import Shortlists
 from docsort.methods.default.views import JOINED, STAGES
@@ -31,8 +31,8 @@ STEPS = 2  # Of reading, beside the last, that are sampled from each document.
 SECOND_DOCUMENT = (Doubt.OTHER_PAGE, Doubt.REST_OF_SHEET)
 SITUATION = ("few_examples", "confusion")  # What calibration knows of the model.
 # Files with two documents are rarer in use than in the episodes. Such a file weighs more where it is plainly
-# wrong to accept it: the type's examples have no later pages, or the type is only that of its cover.
-DOUBLE_WEIGHT, PLAIN_DOUBLE_WEIGHT = 0.15, 0.5
+# wrong to accept it: the type's examples have no later pages or always the same, or only its cover is known.
+DOUBLE_WEIGHT, PLAIN_DOUBLE_WEIGHT = 0.12, 1.2
 CALIBRATING = 0.4  # Calibration has few weights, so it takes only this share of the episodes.
 
 SOURCES: dict[str, Source] = {}  # Workers inherit them.
@@ -88,10 +88,15 @@ def whole_files(draw: Draw) -> Answers:
             is_one = False  # A stranger, one of whose later pages passes for a known type.
         if case.penalty() - case.penalty(*SECOND_DOCUMENT) < 1:
             signals = {doubt: case.signals.get(doubt, {}) for doubt in SECOND_DOCUMENT}
-            is_plain = not document.type or 0 in signals[Doubt.OTHER_PAGE].get("examples_go_on", [])
-            weight = 1 if is_one else PLAIN_DOUBLE_WEIGHT if is_plain else DOUBLE_WEIGHT
+            weight = 1 if is_one else double_weight(document.type, signals[Doubt.OTHER_PAGE])
             answers += [(is_one, weight, signals)] * any(signals.values())
     return Answers.of(answers)
+
+
+def double_weight(type: str | None, pages: Signals) -> float:
+    """Return the weight of a file that holds two documents, given the signals of its other pages."""
+    plainness = max(pages["examples_go_on"][0] == 0, pages["examples_agree"][0] ** 2) if pages else 0
+    return max(DOUBLE_WEIGHT, PLAIN_DOUBLE_WEIGHT * (plainness if type else 1))
 
 
 def last_answers(draw: Draw) -> list[list[float]]:

@@ -25,7 +25,7 @@ RAISES = (
     "kind_swapped isolated high legible in_layout in_place whole_line in_type in_all repeated lost clear "
     "foreign reworded other_kind kind_lost surprise few_unexpected starts_type starts_other in_front "
     "long_in_front text_of_other text_of_first look_of_first examples_agree dated addressed share "
-    "lines_found renumbered title_renumbered behind_cover main_page_short"
+    "lines_found displaced renumbered title_renumbered behind_cover main_page_short"
 )
 LOWERS = (
     "score lead nearness nearer look heading_found body_found body_share common_found word_found "

@@ -71,9 +71,13 @@ def test_one_type_takes_its_own_and_refuses_others():
 
 
 def test_one_example_of_each_type_is_enough_for_clear_cases():
-    model = METHOD.fit([lesson for name in "abc" for lesson in lessons(name, 1)])
-    assert decide(model, Page("b", 9)).type == "b"
-    assert decide(model, Page("z", 9)).type is None
+    def receipt(name, seed):
+        prices = [f"{random.Random(f'{seed} {row}').uniform(1, 99):.2f}" for row in range(12)]
+        return Page(name, seed, heading=phrases(name, 6) + prices + phrases(f"{name} foot", 2), body=0)
+
+    model = METHOD.fit([Lesson(name, "", METHOD.extract([receipt(name, 0).features])) for name in "abc"])
+    assert decide(model, receipt("b", 9)).type == "b"
+    assert decide(model, receipt("z", 9)).type is None
 
 
 def test_a_lone_example_in_all_still_gives_an_answer():

@@ -10,7 +10,7 @@ from docsort.evidence.beliefs import Vector
 from docsort.methods.default.doubts import Decision, Doubt, Signals, as_signals
 from docsort.methods.default.line_signals import line_signals
 from docsort.methods.default.matching import Contender, Match
-from docsort.methods.default.page_lines import PageLines
+from docsort.methods.default.page_lines import ALONE, PageLines
 from docsort.methods.default.regression import SUSPECT_MARGIN
 from docsort.methods.default.shortlist import Shortlists
 from docsort.methods.default.verification import Verification, verify
@@ -57,10 +57,12 @@ class Case:
             return {}
         checked = self.verification
         lines = [each.likeliest for each in checked.unread] + checked.unexpected.tolist()
-        # A title is read however well its box fits.
-        is_title = self.signals[Doubt.UNREAD_LINE]["names_kind"] > TITLE
-        fixed = np.maximum(self.penalties[Doubt.UNREAD_LINE], 2 * WORTH_READING * is_title)
-        penalties = np.concatenate([fixed, self.penalties[Doubt.UNEXPECTED_LINE]])
+        # What may be a title is read however small its doubt: a known one, or a new line that stands alone.
+        new = self.signals[Doubt.UNEXPECTED_LINE]
+        stands_alone = (new["isolated"] >= ALONE) & (new["follows"] + new["short"] == 0)
+        may_be_title = np.concatenate([self.signals[Doubt.UNREAD_LINE]["names_kind"] > TITLE, stands_alone])
+        penalties = np.concatenate([self.penalties[doubt] for doubt in UNREAD_DOUBTS])
+        penalties = np.maximum(penalties, 2 * WORTH_READING * may_be_title)
         return {
             lines[k]: penalties[k] for k in np.argsort(penalties).tolist() if penalties[k] > WORTH_READING
         }

@@ -45,14 +45,15 @@ def _checked_lines(case: Case, checked: Verification) -> Iterator[CheckedLine]:
             yield CheckedLine(
                 LineCheck(LineState.FOUND, layout.lines[fixed].text, read[index].text), index, 0
             )
-    for change, penalty in zip(checked.changed, case.penalties[Doubt.CHANGED_LINE].tolist(), strict=True):
+    added = dict(zip(checked.added, case.penalties[Doubt.ADDED_LINE].tolist(), strict=True))
+    for change, own in zip(checked.changed, case.penalties[Doubt.CHANGED_LINE].tolist(), strict=True):
+        penalty = own + added.pop(change.shown, 0)
         if is_shared[change.fixed] or penalty >= NOTABLE:
             seen = read[change.shown].text if change.shown != NO_LINE else ""
             check = LineCheck(_state(change, checked), layout.lines[change.fixed].text, seen)
             yield CheckedLine(check, change.shown, penalty)
-    shown = {change.shown for change in checked.changed}
-    for index, penalty in zip(checked.added, case.penalties[Doubt.ADDED_LINE].tolist(), strict=True):
-        if penalty >= NOTABLE and index not in shown:
+    for index, penalty in added.items():
+        if penalty >= NOTABLE:
             yield CheckedLine(LineCheck(LineState.ADDED, "", read[index].text), index, penalty)
 
 

@@ -106,6 +106,8 @@ def _change_signals(checked: Verification, change: Change, page_text: frozenset[
         "renumbered": renumbered,
         "title_renumbered": renumbered * line.traits["names_kind"],
         "moved": change.moved,
+        # A title's place holds other words, and the title is only cited elsewhere.
+        "displaced": change.moved * line.traits["isolated"] * shown.clearness * (foreign >= WORD),
         "lost_elsewhere": share_within(lost_word, page_text) * (longest_word(lost) >= WORD),
         "shown_familiar": share_within(shown.wording, layout.known_runs)
         * bool(shown.wording and not other_code),

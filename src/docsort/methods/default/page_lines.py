@@ -13,6 +13,8 @@ from docsort.methods.default.kind_words import without_copy_marks
 from docsort.methods.default.spelling import WORD, is_worded, runs
 from docsort.methods.default.views import verifiable
 
+ALONE = 0.5  # A line stands alone from this isolation on, which is an empty line above it and below.
+
 
 class ReadLine(NamedTuple):
     """One line's text, its letters alone, and the OCR's confidence in it."""

@@ -11,7 +11,7 @@ from docsort.evidence.beliefs import Vector
 from docsort.methods.default.fixed_lines import FixedLine
 from docsort.methods.default.kind_words import kinds_named
 from docsort.methods.default.layouts import TypeLayout
-from docsort.methods.default.page_lines import PageLines
+from docsort.methods.default.page_lines import ALONE, PageLines
 from docsort.methods.default.placement import Placement, pair_up, place
 from docsort.methods.default.spelling import (
     SAME_LINE,
@@ -37,7 +37,7 @@ class Difference(NamedTuple):
 
     lost: str  # The fixed line's letters that it lacks, with spaces for the others.
     lost_share: float
-    foreign: int  # The longest run of letters in it that no example has there.
+    foreign: int  # The length of the word in it that no example has there.
     other_kind: bool = False  # The fixed line names a kind of document, and it names another.
     other_code: bool = False  # The fixed line has a short number, and it has another.
 
@@ -138,7 +138,10 @@ def _candidates(layout: TypeLayout, page: PageLines, placed: Placement) -> tuple
     misfit = np.abs(page.boxes[:, 2] - placed.width[:, None]) / (placed.height + placed.width / 10)[:, None]
     misfit += (np.abs(page.surroundings.isolation - layout.traits["isolated"][:, None]) - 0.25).clip(0)
     same_shape = (misfit < 1) & (across < 2)
-    return in_place, down < 1, np.where(in_place | same_shape, misfit + across / 2 + down, np.inf)
+    # A line that stands alone and never moves is not looked for nearby, while another line has its place.
+    is_taken = (layout.traits["isolated"] >= ALONE) & (layout.drift < 1) & in_place.any(axis=1)
+    in_reach = np.where(is_taken[:, None], in_place, down < 1)
+    return in_place, in_reach, np.where(in_place | same_shape, misfit + across / 2 + down, np.inf)
 
 
 def _least(values: Vector) -> tuple[list[int], list[float]]:
@@ -158,6 +161,9 @@ def _difference(line: FixedLine, page: PageLines, index: int) -> Difference:
         return Difference("", 0.0, 0, other_code=other_code)
     lost = unmatched(line.steady, runs(page.row_wording(index)))
     lost_share = len(lost.replace(" ", "")) / len(line.steady.replace(" ", ""))
-    foreign = max(0, longest_word(unmatched(wording, line.reference)) - line.free)
+    strange = unmatched(wording, line.reference)
+    count = len(strange.replace(" ", ""))
+    # Misread letters are few. Where many differ, a run that two names share by chance does not part them.
+    foreign = max(0, (count if count > len(wording) / 4 else longest_word(strange)) - line.free)
     other_kind = bool(line.kinds and kinds_named(text) - line.kinds)
     return Difference(lost, lost_share, foreign, other_kind, other_code)
