@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 
-from docsort.features.pages import PageFeatures, load
+from docsort.features.pages import UNREAD, PageFeatures, load
 from docsort.features.text import plain
 from docsort.methods import Lesson
 from docsort.methods.default import DefaultMethod
@@ -100,6 +100,14 @@ def rewritten(document: Document, rewrite: Callable[[str], str]) -> Document:
 def enciphered(document: Document) -> Document:
     """Return the document with its letters swapped for others, as if in a language that docsort lacks."""
     return rewritten(document, lambda line: plain(line).translate(_CIPHER))
+
+
+def wordless(document: Document, scraps: int) -> Document:
+    """Return the first page with only so many lines, none of which can be read, as a drawing has."""
+    page = document.pages[0]
+    costs, boxes = page.costs[:scraps], page.boxes[:scraps]
+    blanked = replace(page, costs=costs, boxes=boxes, readings=lambda indices: [UNREAD] * len(indices))
+    return document.with_pages([blanked])
 
 
 def on_one_sheet(first: Document, second: Document, beside: bool, chance: Random) -> Document:

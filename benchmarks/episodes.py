@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 
-from documents import Document, by_type, enciphered, lines_of, on_one_sheet, rewritten
+from documents import Document, by_type, enciphered, lines_of, on_one_sheet, rewritten, wordless
 from rapidfuzz import fuzz
 
 from docsort.demo.details import invented_name
@@ -69,6 +69,8 @@ class Source:
             examples += _some(documents, min(shots, 4), chance)
         if ordinary:
             return Episode(examples, tests)
+        if chance.random() < 0.06:
+            return self._with_wordless_type(Episode(examples, tests), chance)
         if self.families:
             if shots >= 5 and chance.random() < 0.15:
                 return _with_kinds_merged(Episode(examples, tests), chance)
@@ -134,6 +136,16 @@ class Source:
             never_covered = strangers[:2] + [each for each in own if each.type not in types_shown][:2]
             doubles += [replace(behind(chance.choice(known_covers), e), type=None) for e in never_covered]
         return Episode(examples, tests + strangers, doubles)
+
+    def _with_wordless_type(self, episode: Episode, chance: Random) -> Episode:
+        """Return the episode with few types, one of which has no words. No page can lack any of its text."""
+        kept = _some(sorted(by_type(episode.examples)), chance.choice([0, 1, 3]), chance)
+        drawings = [
+            replace(wordless(each, chance.choice([0, 1, 3])), type="drawing")
+            for each in _some(self.documents, chance.choice([1, 2, 5]), chance)
+        ]
+        examples = [each for each in episode.examples if each.type in kept] + drawings
+        return Episode(examples, [e if e.type in kept else replace(e, type=None) for e in episode.tests])
 
     def _of_corpus(self, chance: Random, is_young: bool) -> tuple[dict[str, list[Document]], list[Document]]:
         share = chance.uniform(0, 0.8) if is_young else chance.choice(TAUGHT_SHARES)

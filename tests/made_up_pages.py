@@ -19,7 +19,7 @@ def made_up_page(lines, look, cost=10.0, number=1, asked=None, **rest):
         return [Reading(lines[index], 1.0) for index in indices]
 
     # As in print, the same words always take the same room, and other words seldom do.
-    widths = [(cost - 1) * LINE_HEIGHT * Random(line).uniform(0.6, 1.4) for line in lines]
+    widths = [(cost - 1) * LINE_HEIGHT * Random(ascii(line)).uniform(0.6, 1.4) for line in lines]
     boxes = [
         (width / 2, (1.5 * row + 1) * LINE_HEIGHT, width, LINE_HEIGHT) for row, width in enumerate(widths)
     ]

@@ -127,7 +127,7 @@ def test_rules_join_the_examples_and_an_edit_counts_at_once(model):
         assert [(each.name, each.value, each.effect) for each in explained.rules] == [
             ("display", 0, "against receipt-grocer")
         ]
-        assert {each.source for each in explained.evidence} == {"look", "text", "rules"}
+        assert {each.source for each in explained.evidence} == {"look", "text", "layout", "rules"}
         with pytest.raises(docsort.DocsortError, match="Rename the type there first"):
             sorter.rename("receipt-grocer", "groceries")
         with pytest.raises(docsort.DocsortError, match="Did you mean 'hotel-bill'"):
@@ -143,10 +143,13 @@ def test_a_rule_tells_twins_apart_that_examples_cannot():
         sheet.lines(
             60,
             130,
-            [f"Crate {n} of consignment {seed * 37 + n} was weighed and sealed" for n in range(24)],
+            [f"Crate {n} of consignment {seed * 37 + n} was weighed and sealed" for n in range(40)],
             11,
         )
-        sheet.text(60, 780, f"Copy for the {mark}", 9)
+        # The last and longest line of a full page is beyond what the default method reads.
+        sheet.text(
+            60, 780, f"This copy is for the {mark}, who keeps it until the goods have been handed over", 9
+        )
         return to_pdf([sheet])
 
     with docsort.Sorter("model", jobs=1) as sorter:

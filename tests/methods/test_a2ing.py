@@ -251,12 +251,12 @@ def test_examples_without_words_are_known_by_shape_alone():
 
 
 def test_a_method_takes_only_what_it_uses():
-    def read(count):
-        assert count == 0
+    def readings(indices):
+        assert not indices
         return []
 
     for name, document in (
-        ("a2ing-bsm", replace(page(1), read=read)),
+        ("a2ing-bsm", replace(page(1), readings=readings)),
         ("a2ing-text", replace(page(1), descriptors={})),
     ):
         model = METHODS[name].fit([Lesson("a", "", METHODS[name].extract([document, None]))])

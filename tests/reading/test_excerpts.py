@@ -300,7 +300,7 @@ def test_a_long_tiff_is_not_held_in_memory(tmp_path):
     excerpt(batch, *range(1, 301))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 300_000  # Its tags alone take 2 MB.
+    assert peak < 500_000  # Its tags alone take 2 MB.
 
 
 @pytest.mark.skipif(

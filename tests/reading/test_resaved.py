@@ -39,7 +39,7 @@ def test_a_cover_sheet_is_looked_behind(sorter):
     for number, line in enumerate(["FAX MESSAGE", "To: the accounts office", "Pages that follow: one"]):
         cover.text(80, 120 + 40 * number, line, 18)
     result = sorter.classify(resaving.pdf(*scan(to_pdf([cover]), 0), draw_scan("form-en", 3)[0]))
-    assert (result.type, result.pages) == ("form-en", 2)
+    assert (result.status, result.best, result.pages) == (Status.REVIEW, "form-en", 2)
 
 
 def test_blank_pages_are_blank(sorter):

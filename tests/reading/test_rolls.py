@@ -15,6 +15,11 @@ def receipt():
     return np.asarray(draw_scan("receipt-grocer", 3)[0])
 
 
+def heading(page):
+    """The first two words. The logo beside them may be read as a scrap."""
+    return [line for line in page.read(3) if len(line) > 3][:2]
+
+
 def roll(metres):
     """The receipt with numbered items in its middle, and how many there are."""
     short = receipt()
@@ -33,7 +38,7 @@ def test_a_roll_has_each_line_once_and_starts_like_a_short_receipt(metres, turns
     pixels, count = roll(metres)
     page, short = page_of(np.rot90(pixels, turns), 200), page_of(receipt())
     assert len(page.layout.lines) == pytest.approx(count + len(short.layout.lines), abs=6)
-    assert page.read(2) == short.read(2)
+    assert heading(page) == heading(short) == ["Quillberry", "GROCERS"]
     assert any("Thank you for shopping" in line for line in page.read(90))
 
 
@@ -51,7 +56,7 @@ def test_a_roll_that_leans_on_a_wide_page_is_straightened():
     turn = cv2.getRotationMatrix2D((pixels.shape[1] / 2, pixels.shape[0] / 2), 4, 1)
     page = page_of(cv2.warpAffine(pixels, turn, pixels.shape[::-1], borderValue=(245,)))
     assert page.layout.frame.width < 80 * MM
-    assert page.read(2) == page_of(receipt()).read(2)
+    assert heading(page) == ["Quillberry", "GROCERS"]
 
 
 def test_one_long_line_of_text_is_no_roll():

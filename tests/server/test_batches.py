@@ -103,11 +103,8 @@ def test_doubtful_parts_wait_until_a_person_has_cut_them(model, doubted):
         assert server.http.post(url, json={"starts": [9]}).status_code == 422
         parts = server.post(url, starts=[2, 4])
         assert server.http.post(url, json={"starts": []}).status_code == 404
-    names = [
-        f"{kind}/<b>stack_{pages}.pdf"
-        for kind, pages in zip(KINDS, ["0001", "0002-0003", "", "0004"], strict=True)
-        if pages
-    ]
+    # The middle part now holds two different forms, so its type is asked about.
+    names = ["form-en/<b>stack_0001.pdf", "_review/<b>stack_0002-0003.pdf", "form-en/<b>stack_0004.pdf"]
     assert ([part["destination"] for part in parts], documents(into)) == (names, sorted(names))
     assert [page for name in names for page in stored_pages(into / name)] == stored_pages(batch)
     run("split", batch, "--into", into, "--model", model)
@@ -120,17 +117,17 @@ def test_a_batch_joined_into_one_document_is_not_filed_again(model, doubted):
         strips = Mailroom(sorter, into, None, 1).strips
         strips.settle(*strips.waiting, [])
         docsort.split_files(sorter, batch, into)
-    assert documents(into) == ["form-en/<b>stack_0001-0004.pdf"]
+    assert documents(into) == ["_review/<b>stack_0001-0004.pdf"]
 
 
 def test_cuts_that_cannot_all_be_filed_leave_the_strip_as_it_was(model, doubted):
     _, into = doubted
-    (into / "form-fr").write_text("In the way.")
+    (into / "form-en").write_text("In the way.")
     before = documents(into)
     with docsort.Sorter(model) as sorter:
         strips = Mailroom(sorter, into, None, 1).strips
         with pytest.raises(FolderError):
-            strips.settle(*strips.waiting, [3])
+            strips.settle(*strips.waiting, [2, 4])
     assert documents(into) == before
 
 
@@ -186,7 +183,7 @@ def test_a_cut_is_removed_and_moved_by_keyboard(model, forms, doubted):
         expect(page.get_by_role("button", name="File 3 documents")).to_be_visible()
         page.keyboard.press("Enter")
         expect(page.get_by_role("heading", name="No cuts to check")).to_be_visible()
-        assert "form-de/<b>stack_0002-0003.pdf" in documents(into)
+        assert "_review/<b>stack_0002-0003.pdf" in documents(into)
 
         page.locator("#to-add").click()
         page.get_by_label("Cut each file into its documents").check()

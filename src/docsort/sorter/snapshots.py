@@ -12,7 +12,6 @@ from docsort.sorter import jobs as work
 from docsort.sorter.auditing.tightening import replay
 from docsort.sorter.rulebook import Rulebook
 from docsort.sorter.sources import as_input
-from docsort.sorter.workers.host import digest
 from docsort.sorter.workers.pool import Pool
 from docsort.store import Example, Store
 from docsort.store.ledger import Ledger
@@ -96,7 +95,7 @@ class Snapshots:
         answers = work.extract_all(self._pool, recipe, [as_input(example.path) for example in examples])
         for example, answer in zip(examples, answers, strict=True):
             if isinstance(answer, DocumentError):
-                if digest(example.path) != example.id:
+                if not _is_intact(example):
                     raise ModelError(
                         f"{self._store.folder}: the example {example.name!r} of {example.type!r} {answer} "
                         f"Or remove it with `docsort forget {example.id[:12]}`."
@@ -107,3 +106,11 @@ class Snapshots:
             with suppress(ModelError):  # A read-only model still classifies.
                 self._store.cache(example.id, recipe.extractor, answer.features)
         return fresh
+
+
+def _is_intact(example: Example) -> bool:
+    """Return whether an example's kept file is still the one that was taught."""
+    try:
+        return work.content_id(as_input(example.path)) == example.id
+    except DocumentError:
+        return False

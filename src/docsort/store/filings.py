@@ -208,7 +208,9 @@ class Record:
     @cached_property
     def _db(self) -> sqlite3.Connection:
         address = f"{self.path.absolute().as_uri()}?mode=rw"  # Never makes an empty one.
-        db = sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+        db = sqlite3.connect(
+            address, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        )
         db.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
         if db.execute("PRAGMA user_version").fetchone()[0] > 1:
             raise UsageError(f"{self.path}: was written by a newer docsort. Upgrade docsort.")

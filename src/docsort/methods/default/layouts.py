@@ -56,7 +56,10 @@ class AlignedExamples:
         )
         alike[number] = True
         examples, agreeing, holding = int(alike.sum()), has[:, alike].sum(axis=1), has.sum(axis=1)
-        rows = np.flatnonzero((2 * agreeing > examples) | (2 * holding > count))
+        of_layout, of_type = 2 * agreeing > examples, 2 * holding > count
+        # A type's name is on all its layouts, but each layout has a title of its own.
+        of_type[of_type] = [not self._fixed_line(row).kinds for row in np.flatnonzero(of_type).tolist()]
+        rows = np.flatnonzero(of_layout | of_type)
         lines = [self._fixed_line(row) for row in rows.tolist()]
         # A line that this example lacks is placed by another, of the same layout if there is one.
         source = np.where(has[rows, number], number, (has[rows] * (1 + alike)).argmax(axis=1))

@@ -1,6 +1,7 @@
 """What `docsort serve` runs: a hot folder, a queue for people, and the chores between the two."""
 
 import os
+import threading
 import time
 from collections import Counter
 from contextlib import closing
@@ -60,6 +61,7 @@ class Mailroom:
         self.desk = Desk(sorter, self.catalogue, self.queue, self.clerk)
         self.taken, self.failures = Counter[Status](), list[Path]()
         self.hot, self._explained = None, set[Path]()
+        self._read, self._decide = threading.Event(), threading.Event()  # `start` ties them to their work.
         if watch:
             check_inbox(watch, self.into, sorter.folder, set(map(folder_name, self.catalogue.types())))
             take = (lambda path, *_: self.take_batch(path, cutting)) if cutting else self.take
