@@ -19,10 +19,10 @@ from docsort.workflows.scores import Outcome, score
 
 SHOTS = (1, 2, 5, 20, 40)
 DRAWS = 10
-UNTAUGHT_FILES = 400  # A type is left out again, with other examples, until a cell has tested about so many.
+UNTAUGHT_FILES = 300  # A type is left out again, with other examples, until a cell has tested about so many.
 MOST_TESTS = 12  # Files of the untaught type that each model decides on.
 THRESHOLDS = (0.5, 0.7, 0.8, 0.85, 0.9, 0.95)
-MIXED_EPISODES = 60  # Of each corpus, for the plot.
+MIXED_EPISODES = 40  # Of each corpus, for the plot.
 
 
 @dataclass(frozen=True)

@@ -122,12 +122,14 @@ def test_a_batch_joined_into_one_document_is_not_filed_again(model, doubted):
 
 def test_cuts_that_cannot_all_be_filed_leave_the_strip_as_it_was(model, doubted):
     _, into = doubted
-    (into / "form-en").write_text("In the way.")
+    (into / "form-fr").write_text("In the way.")
     before = documents(into)
     with docsort.Sorter(model) as sorter:
+        pairs = [joined(draw_scan("form-fr", seed), draw_scan("form-en", seed)) for seed in range(50, 55)]
+        sorter.learn("form-fr", pairs)  # So that pages 3 and 4 together are filed there.
         strips = Mailroom(sorter, into, None, 1).strips
         with pytest.raises(FolderError):
-            strips.settle(*strips.waiting, [2, 4])
+            strips.settle(*strips.waiting, [3])
     assert documents(into) == before
 
 
