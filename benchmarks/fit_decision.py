@@ -30,9 +30,9 @@ MIXED = 0.35  # The share of episodes in which another corpus's types are taught
 STEPS = 2  # Of reading, beside the last, that are sampled from each document.
 SECOND_DOCUMENT = (Doubt.OTHER_PAGE, Doubt.REST_OF_SHEET)
 SITUATION = ("few_examples", "confusion")  # What calibration knows of the model.
-# Files with two documents are rarer in use than in the episodes. Such a file weighs more where it is plainly
-# wrong to accept it: the type's examples have no later pages or always the same, or only its cover is known.
-DOUBLE_WEIGHT, PLAIN_DOUBLE_WEIGHT = 0.12, 1.2
+# Files with two documents are rarer in use than in the episodes. One weighs more where only its cover is
+# known, or the examples' later pages are all alike. It weighs most where the examples have no later pages.
+DOUBLE_WEIGHT, PLAIN_DOUBLE_WEIGHT, PLAINEST_DOUBLE_WEIGHT = 0.12, 1.2, 3
 CALIBRATING = 0.4  # Calibration has few weights, so it takes only this share of the episodes.
 
 SOURCES: dict[str, Source] = {}  # Workers inherit them.
@@ -95,8 +95,10 @@ def whole_files(draw: Draw) -> Answers:
 
 def double_weight(type: str | None, pages: Signals) -> float:
     """Return the weight of a file that holds two documents, given the signals of its other pages."""
-    plainness = max(pages["examples_go_on"][0] == 0, pages["examples_agree"][0] ** 2) if pages else 0
-    return max(DOUBLE_WEIGHT, PLAIN_DOUBLE_WEIGHT * (plainness if type else 1))
+    if pages and pages["examples_go_on"][0] == 0:
+        return PLAINEST_DOUBLE_WEIGHT
+    agreement = pages["examples_agree"][0] ** 2 if pages else 0
+    return max(DOUBLE_WEIGHT, PLAIN_DOUBLE_WEIGHT * (agreement if type else 1))
 
 
 def last_answers(draw: Draw) -> list[list[float]]:
@@ -115,7 +117,7 @@ def last_answers(draw: Draw) -> list[list[float]]:
 def calibration(rows: list[list[float]]) -> dict[str, float]:
     """Return the weights under which confidence is the share of right answers."""
     table = np.array([row for row in rows if abs(row[1]) < 5])  # The rest are sure under any weights.
-    found = LogisticRegression(C=10).fit(table[:, 1:], table[:, 0])
+    found = LogisticRegression(alpha=0.1).fit(table[:, 1:], table[:, 0])
     weights = np.round([*found.intercept_, *found.coef_[0]], 3).tolist()
     return dict(zip(["base", "log_odds", *SITUATION], weights, strict=True))
 

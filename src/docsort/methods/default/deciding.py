@@ -22,8 +22,9 @@ from docsort.methods.default.views import BUDGETS, FIRST_PAGE, HEADING_STAGE, JO
 from docsort.results import Status
 
 # `benchmarks/trust.py` checks these on each corpus, with weights that were fitted without it.
-ACCEPT = 0.88  # The least confidence at which a document is filed.
+ACCEPT = 0.9  # The least confidence at which a document is filed.
 SURE = 0.99  # Reading stops at this confidence. It is higher, since reading on costs only time.
+SOME_TELLING_TEXT = 0.2  # The signal `heading_found` for one run of letters that only this type has.
 NEW = 0.8  # The least chance of no known type at which a document is called unknown.
 UNLIKE_ALL = 0.005  # Reading also stops when no known type is more likely than this by likeness.
 
@@ -110,8 +111,7 @@ class Decider:
                     break
                 page.read_lines(wanted)
             is_unlike_all = match.stage > HEADING_STAGE and judgement.resemblance < UNLIKE_ALL
-            is_sure = judgement.confidence >= SURE and judgement.suspect_lead < -SUSPECT_MARGIN
-            if is_sure or is_unlike_all:
+            if _is_settled(judgement) or is_unlike_all:
                 return
 
     def _by_later_pages(
@@ -139,6 +139,16 @@ class Decider:
 
 def _is_whole(page: PageFeatures, pages: Sequence[PageFeatures]) -> bool:
     return any(page is each for each in whole_pages(pages))
+
+
+def _is_settled(judgement: Judgement) -> bool:
+    """Return whether the answer is sure, and the rest of the page is unlikely to change it.
+
+    It may, while none of the text has been found that only this type has, since two brands can share a till
+    and an address. It also may while a suspect example is about as near as the type's own.
+    """
+    has_telling_text = judgement.best.contender.signals["heading_found"] >= SOME_TELLING_TEXT
+    return judgement.confidence >= SURE and has_telling_text and judgement.suspect_lead < -SUSPECT_MARGIN
 
 
 def _wanted(judgement: Judgement) -> list[int]:
