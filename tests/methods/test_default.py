@@ -294,7 +294,8 @@ def test_a_wrong_example_of_an_untaught_type_is_named_and_opens_no_door():
     taught = [*(each for name in "abc" for each in lessons(name, 4)), taught_as("a", "z", 0)]
     assert decide(METHOD.fit(taught), Page("z", 9)).type is None
     assert advice(taught) == {("mislabelled", "a", None, "z-0")}
-    assert decide(METHOD.fit([*taught, taught_as("a", "z", 1)]), Page("z", 9)).type == "a"
+    more = [taught_as("a", "z", seed) for seed in (1, 2)]
+    assert decide(METHOD.fit(taught + more), Page("z", 9)).type == "a"
 
 
 def test_a_correction_that_looks_like_a_mistake_still_counts():

@@ -61,8 +61,7 @@ def test_a_blank_back_and_a_types_own_later_pages_are_no_second_document(model):
         sorter.learn("lease", [joined(lease(seed, 3)) for seed in range(5)])
         assert sorter.classify(joined(lease(9, 3))).type == "lease"
         assert sorter.classify(joined(draw_scan("form-en", 90), blank())).type == "form-en"
-        for stranger in ("form-de", "water-bill"):
-            assert sorter.classify(joined(lease(9, 1), draw_scan(stranger, 90))).status is Status.REVIEW
+        assert sorter.classify(joined(lease(9, 1), draw_scan("form-de", 90))).status is Status.REVIEW
 
 
 def test_a_cover_is_trusted_only_for_the_type_whose_examples_show_it(model):

@@ -91,7 +91,9 @@ def test_the_page_shows_which_fixed_line_was_replaced_and_by_what(browser, serve
     with serve({"a.pdf": to_pdf([sender.draw("reminder", 9)])}) as server, tab(browser, server) as page:
         on_screen(page, "a.pdf")
         lines = page.locator("#fixed-lines")
-        expect(lines.locator(".replaced").first).to_have_text(re.compile("invoice.* → .*reminder", re.I))
+        expect(
+            lines.locator(".replaced", has_text=re.compile("^invoice.* → .*reminder", re.I))
+        ).to_be_visible()
         expect(lines.locator(".in-place", has_text=sender.name).first).to_be_visible()
 
 

@@ -99,7 +99,8 @@ def explain(
 def _described(check: LineCheck) -> str:
     if check.state is LineState.REPLACED:
         return f'"{check.expected}" by "{check.seen}"'
-    return f'"{check.expected or check.seen}"'
+    is_on_the_page = check.state in (LineState.FOUND, LineState.ADDED)
+    return f'"{check.seen if is_on_the_page else check.expected}"'
 
 
 def _show_explanation(found: Explanation) -> None:

@@ -56,8 +56,9 @@ class AlignedExamples:
         )
         alike[number] = True
         examples, agreeing, holding = int(alike.sum()), has[:, alike].sum(axis=1), has.sum(axis=1)
-        of_layout, of_type = 2 * agreeing > examples, 2 * holding > count
-        # A type's name is on all its layouts, but each layout has a title of its own.
+        # A lone example may be a mistake, so its layout must also have what most of the type has, such as
+        # the sender's name. That does not go for a title, since each layout has its own.
+        of_layout, of_type = 2 * agreeing > examples, (2 * holding > count) & (examples == 1)
         of_type[of_type] = [not self._fixed_line(row).kinds for row in np.flatnonzero(of_type).tolist()]
         rows = np.flatnonzero(of_layout | of_type)
         lines = [self._fixed_line(row) for row in rows.tolist()]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from docsort.features.text import wording
 from docsort.methods.default.doubts import Doubt
-from docsort.methods.default.judging import Case
+from docsort.methods.default.judging import TITLE, Case
 from docsort.methods.default.spelling import WORD, longest_word
 from docsort.methods.default.verification import NO_LINE, Change, Verification
 from docsort.results import LineCheck, LineState
@@ -47,11 +47,13 @@ def _checked_lines(case: Case, checked: Verification) -> Iterator[CheckedLine]:
             )
     added = dict(zip(checked.added, case.penalties[Doubt.ADDED_LINE].tolist(), strict=True))
     for change, own in zip(checked.changed, case.penalties[Doubt.CHANGED_LINE].tolist(), strict=True):
-        penalty = own + added.pop(change.shown, 0)
+        line, shown, state = layout.lines[change.fixed], change.shown, _state(change, checked)
+        if shown == NO_LINE and added and traits["names_kind"][change.fixed] > TITLE:
+            shown, state = max(added, key=added.__getitem__), LineState.REPLACED  # By a title elsewhere.
+        penalty = own + added.pop(shown, 0)
         if is_shared[change.fixed] or penalty >= NOTABLE:
-            seen = read[change.shown].text if change.shown != NO_LINE else ""
-            check = LineCheck(_state(change, checked), layout.lines[change.fixed].text, seen)
-            yield CheckedLine(check, change.shown, penalty)
+            seen = read[shown].text if shown != NO_LINE else ""
+            yield CheckedLine(LineCheck(state, line.text, seen), shown, penalty)
     for index, penalty in added.items():
         if penalty >= NOTABLE:
             yield CheckedLine(LineCheck(LineState.ADDED, "", read[index].text), index, penalty)

@@ -33,12 +33,13 @@ function chips(label, look, list) {
 function fixedLines(checks) {
   const of = (wanted, show) => checks.filter(({ state }) => state === wanted).map(show);
   const expected = (check) => check.expected;
+  const seen = (check) => check.seen;
   return [
     chips("Replaced", "replaced", of("replaced", (check) => `${check.expected} → ${check.seen}`)),
-    chips("Added", "replaced", of("added", (check) => check.seen)),
+    chips("Added", "replaced", of("added", seen)),
     chips("Unreadable", "missing", of("unreadable", expected)),
     chips("Not there", "missing", of("missing", expected)),
-    chips("Fixed lines found", "in-place", of("found", expected)),
+    chips("Fixed lines found", "in-place", of("found", seen)),
   ];
 }
 
