@@ -25,8 +25,8 @@ class CheckedLine(NamedTuple):
 def checked_lines(case: Case) -> list[CheckedLine]:
     """Return the lines that speak against a type, the weightiest first, and then those that were found.
 
-    A line that only some examples have, or that they read in different ways, is left out: it may be an
-    item, an amount or a misreading.
+    A line that only some examples have in that place, or that they read in different ways, is left out:
+    it may be an item, an amount or a misreading.
     """
     return sorted(_checked_lines(case, case.verification), key=_order) if case.verification else []
 
@@ -39,7 +39,7 @@ def _checked_lines(case: Case, checked: Verification) -> Iterator[CheckedLine]:
     layout, read = checked.layout, checked.page.read
     traits = layout.traits
     is_firm = (traits["in_layout"] == 1) & (traits["legible"] >= CLEAR)
-    is_shared = is_firm & (layout.examples > 1)
+    is_shared = is_firm & (traits["in_place"] > 0.5)
     for fixed, index in sorted(checked.found.items(), key=lambda pair: layout.boxes[pair[0], 1]):
         if is_firm[fixed] or traits["in_type"][fixed] > 0.5:
             yield CheckedLine(
