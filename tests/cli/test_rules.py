@@ -143,14 +143,14 @@ def test_a_rule_tells_twins_apart_that_examples_cannot():
         sheet.lines(
             60,
             130,
-            [f"Crate {n} of consignment {seed * 37 + n} was weighed and sealed" for n in range(40)],
+            [f"Crate {n} of consignment {seed * 37 + n} was weighed and sealed" for n in range(24)],
             11,
         )
-        # The last and longest line of a full page is beyond what the default method reads.
-        sheet.text(
-            60, 780, f"This copy is for the {mark}, who keeps it until the goods have been handed over", 9
-        )
-        return to_pdf([sheet])
+        # The default method reads only the top of a later page.
+        terms = Sheet()
+        terms.lines(60, 80, [f"Clause {n} applies to all goods that we carry" for n in range(24)], 11)
+        terms.text(60, 780, f"This copy is for the {mark}, who keeps it until the goods are handed over", 9)
+        return to_pdf([sheet, terms])
 
     with docsort.Sorter("model", jobs=1) as sorter:
         for first, mark in ((0, "driver"), (5, "customs")):
@@ -158,7 +158,8 @@ def test_a_rule_tells_twins_apart_that_examples_cannot():
         unseen = [twin(20, "driver"), twin(21, "customs")]
         assert [each.status for each in sorter.classify_many(unseen)] == ["review", "review"]
         Path("model/rules.toml").write_text(
-            '[characteristics]\nd = { words = "for the driver" }\nc = { words = "for the customs" }\n'
+            '[characteristics]\nd = { words = "for the driver", page = "last" }\n'
+            'c = { words = "for the customs", page = "last" }\n'
             '[types]\ndriver = { has = ["d"] }\ncustoms = { has = ["c"] }'
         )
         assert [each.type for each in sorter.classify_many(unseen)] == ["driver", "customs"]

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from serving import documents, serving, until
+from stacks import blank
 
 from docsort.demo import draw_pdf, draw_scan
 
@@ -56,7 +57,7 @@ def test_a_scanner_that_pauses_for_ten_seconds_gets_whole_files(model, inbox, tm
         "f.jpg": halves["b.jpg"].ljust(len(wholes["b.jpg"]), b"\0"),
     }
     wholes |= {
-        "d.tif": saved([page, page], "TIFF"),
+        "d.tif": saved([page, *blank()], "TIFF"),
         "e.pdf": BILL + b"%more\n%%EOF\n",
         "f.jpg": wholes["b.jpg"],
     }

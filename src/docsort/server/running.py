@@ -2,6 +2,7 @@
 
 import socket
 from ipaddress import ip_address
+from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
@@ -34,6 +35,16 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{name}:{port}"
 
 
+class _Server(uvicorn.Server):
+    """Drops open connections at a second Ctrl-C. asyncio would wait for them to close."""
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        if self.force_exit and self.started:
+            for server in self.servers:
+                server.get_loop().call_soon_threadsafe(server.abort_clients)
+
+
 def run(app: FastAPI, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app,
@@ -44,4 +55,4 @@ def run(app: FastAPI, listener: socket.socket) -> None:
         server_header=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    uvicorn.Server(config).run([listener])
+    _Server(config).run([listener])
