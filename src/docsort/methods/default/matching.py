@@ -68,6 +68,7 @@ class Match:
             "look": self.looks[neighbours].max(),
             **self._telling_signals(label, neighbours),
             "few_examples": 1 / len(neighbours),
+            "far_from_lone_example": (len(neighbours) == 1) * (1 - self.likeness[neighbours[0]]) ** 2,
             "few_types": 1 / count,
             "confusion": matcher.regression.confusion[label],
             "varied": 1 - min(max(matcher.regression.weakest, 0), 1),
