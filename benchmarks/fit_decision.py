@@ -30,7 +30,7 @@ BROAD = 0.3  # And a corpus of broad categories so many, since its many doubts w
 MIXED = 0.35  # The share of episodes in which another corpus's types are taught too.
 STEPS = 2  # Of reading, beside the last, that are sampled from each document.
 SECOND_DOCUMENT = (Doubt.OTHER_PAGE, Doubt.REST_OF_SHEET)
-SITUATION = ("few_examples", "confusion", "far_from_lone_example")  # What calibration knows of the model.
+SITUATION = ("few_examples", "confusion", "far_from_few_examples")  # What calibration knows of the model.
 # A young model meets new types all the time. One that it files by mistake is never asked about and never
 # taught, so the mistake is made again: a type in the corpora has about so many files.
 REPEATS = 20
@@ -121,18 +121,18 @@ def last_answers(draw: Draw) -> list[list[float]]:
 def calibration(rows: list[list[float]]) -> dict[str, float]:
     """Return the weights under which confidence is the share of right answers.
 
-    The last weight is fitted after the others, and counts each mistake of a lone example `REPEATS` times.
+    The last weight is fitted after the others, and counts each mistake `REPEATS` times.
     """
     table = np.array([row for row in rows if abs(row[1]) < 5])  # The rest are sure under any weights.
     is_right, signals, far = table[:, 0] == 1, table[:, 1:-1], table[:, -1]
     found = LogisticRegression(alpha=0.1).fit(signals, is_right)
-    lone = lone_weight(found.decision_function(signals), far, is_right)
-    weights = np.round([*found.intercept_, *found.coef_[0], lone], 3).tolist()
+    distance = distance_weight(found.decision_function(signals), far, is_right)
+    weights = np.round([*found.intercept_, *found.coef_[0], distance], 3).tolist()
     return dict(zip(["base", "log_odds", *SITUATION], weights, strict=True))
 
 
-def lone_weight(log_odds: np.ndarray, far: np.ndarray, is_right: np.ndarray) -> float:
-    """Return what the distance from a lone example adds to the log odds."""
+def distance_weight(log_odds: np.ndarray, far: np.ndarray, is_right: np.ndarray) -> float:
+    """Return what the distance from a type with few examples adds to the log odds."""
 
     def loss(weight: float) -> float:
         shifted = log_odds + weight * far

@@ -32,7 +32,7 @@ def test_no_signal_counts_against_its_meaning(doubt):
 
 
 def test_confidence_falls_from_one_to_zero_as_the_penalty_grows():
-    situation = {"few_examples": 0.2, "confusion": 0, "far_from_lone_example": 0}
+    situation = {"few_examples": 0.2, "confusion": 0, "far_from_few_examples": 0}
     chances = [DECISION.chance(penalty, situation) for penalty in [0, *np.geomspace(1e-6, 1e3, 60)]]
     assert chances == sorted(chances, reverse=True)
     assert chances[0] > 0.999

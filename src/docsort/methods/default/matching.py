@@ -60,6 +60,7 @@ class Match:
         matcher, count = self.matcher, len(self.scores)
         members, others = matcher.members(label), np.arange(count) != label
         neighbours = members[np.argsort(-self.likeness[members], kind="stable")[:NEIGHBOURS]]
+        shortage = (NEIGHBOURS / len(neighbours) - 1) / (NEIGHBOURS - 1)  # 1 for one example, 0 for five.
         signals = {
             "score": self.scores[label] + 1 / count * (count > 1),
             "lead": (self.scores[label] - self.scores[others].max()) if count > 1 else 0,
@@ -68,7 +69,7 @@ class Match:
             "look": self.looks[neighbours].max(),
             **self._telling_signals(label, neighbours),
             "few_examples": 1 / len(neighbours),
-            "far_from_lone_example": (len(neighbours) == 1) * (1 - self.likeness[neighbours[0]]) ** 2,
+            "far_from_few_examples": shortage * (1 - self.likeness[neighbours[0]]) ** 2,
             "few_types": 1 / count,
             "confusion": matcher.regression.confusion[label],
             "varied": 1 - min(max(matcher.regression.weakest, 0), 1),
