@@ -200,16 +200,15 @@ def main() -> None:
     fitter = Fitter(groups, episodes)
     shipped = json.loads(SHIPPED.read_bytes())
     pages = fitter.gather(first_pages, shipped)
-    whole = fitter.gather(
-        whole_files, shipped | networks.fit(Answers.joined(without([], pages))), first=10_000
-    )
+    on_all = shipped | networks.fit(Answers.joined(without([], pages)))
+    whole = fitter.gather(whole_files, on_all, first=10_000)
     targets = [([], SHIPPED)]
     if asked.held_out:
         asked.held_out.mkdir(parents=True, exist_ok=True)
         targets = [(group, asked.held_out / f"{','.join(group)}.json") for group in fitter.groups]
     for left_out, file in targets:
-        fitted = shipped | networks.fit(Answers.joined(without(left_out, pages)))
-        fitted |= networks.fit(Answers.joined(without(left_out, whole)))
+        by_page = shipped | networks.fit(Answers.joined(without(left_out, pages))) if left_out else on_all
+        fitted = by_page | networks.fit(Answers.joined(without(left_out, whole)))
         rest = Fitter([group for group in fitter.groups if group is not left_out], episodes)
         answers = rest.gather(last_answers, fitted, CALIBRATING, first=20_000)
         write(fitted | {"calibration": calibration([row for _, rows in answers for row in rows])}, file)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,11 +44,8 @@ def extract(pages: Iterable[PageFeatures]) -> bytes:
 
 
 def _by_stage(nested: Sequence[Terms]) -> bytes:
-    return (
-        np.concatenate([nested[0], *map(np.setdiff1d, nested[1:], nested, strict=False)])
-        .astype(TERM)
-        .tobytes()
-    )
+    added = (np.setdiff1d(later, earlier) for earlier, later in pairwise(nested))
+    return np.concatenate([nested[0], *added]).astype(TERM).tobytes()
 
 
 def footers(lessons: Sequence[Lesson]) -> NDArray[np.void]:
