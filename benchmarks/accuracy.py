@@ -7,12 +7,12 @@ from pathlib import Path
 
 import peers
 
+from docsort.evaluation.corpus import Corpus
+from docsort.evaluation.scores import Scores, score
+from docsort.evaluation.trials import Trial
 from docsort.methods import METHODS, method_named
 from docsort.ocr import engine
-from docsort.sorter.workers.pool import Pool
-from docsort.workflows.corpus import Corpus
-from docsort.workflows.scores import Scores, score
-from docsort.workflows.trials import Trial
+from docsort.workers.pool import Pool
 
 
 def regrouped(corpus: Corpus, groups: int, seed: int) -> Corpus:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from statistics import fmean
 
-from docsort.workflows.scores import Outcome
+from docsort.evaluation.scores import Outcome
 
 EDGES = (0, 0.05, 0.25, 0.5, 0.7, 0.85, 0.95, 0.99, 1.01)  # Of the bands of confidence.
 COLOURS = ("#0b62c4", "#c2410c")

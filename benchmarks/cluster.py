@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 import docsort
-from docsort.workflows.corpus import Corpus
+from docsort.evaluation.corpus import Corpus
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
-    print("| Corpus | A file, kB | Command | Client | Scheduler | Dask worker | Reading |")
+    print("| Corpus | A file, kB | Command | Client | Scheduler | Dask worker | LineText |")
     print("|---|--:|---|--:|--:|--:|--:|")
     for folder in options.corpora:
         with TemporaryDirectory() as scratch:

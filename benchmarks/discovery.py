@@ -14,14 +14,14 @@ from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
+from docsort.evaluation.corpus import Corpus
 from docsort.features.pages import load
 from docsort.methods.grouping import FirstPages, propose
 from docsort.ocr import engine
-from docsort.ocr.engine import Reading
+from docsort.ocr.engine import LineText
+from docsort.reading.sources import as_input
 from docsort.sorter import jobs
-from docsort.sorter.sources import as_input
-from docsort.sorter.workers.pool import Pool
-from docsort.workflows.corpus import Corpus
+from docsort.workers.pool import Pool
 
 Labelled = list[tuple[str, bytes]]
 
@@ -31,7 +31,7 @@ MISREAD = 0.02  # Of the letters of a derived document.
 
 def read(folder: Path) -> tuple[Labelled, Labelled]:
     """The known files, and the unknown ones with their folder as their type."""
-    truth, recipe = Corpus.read(folder).truth, jobs.Recipe(FirstPages(), engine.DEFAULT)
+    truth, recipe = Corpus.read(folder).truth, jobs.ReadSettings(FirstPages(), engine.DEFAULT)
     known, unknown = [], []
     with closing(Pool()) as pool:
         for path, answer in zip(truth, jobs.extract_all(pool, recipe, map(as_input, truth)), strict=True):
@@ -62,7 +62,7 @@ def derived(pile: Labelled, alphabets: int, count: int) -> Labelled:
             "".join(chance.choice(letters) if chance.random() < MISREAD else each for each in line.lower())
             for line in page.read(len(page.costs))
         ]
-        read = [Reading(line.translate(tables[number % alphabets]), 1.0) for line in lines]
+        read = [LineText(line.translate(tables[number % alphabets]), 1.0) for line in lines]
         page = replace(page, readings=lambda indices, read=read: [read[index] for index in indices])
         made.append((f"{type} {number % alphabets}", FirstPages().extract([page])))
     return made

@@ -11,16 +11,16 @@ from random import Random
 
 import numpy as np
 
+from docsort.evaluation.corpus import Corpus
 from docsort.features.pages import UNREAD, PageFeatures, load
 from docsort.features.text import plain
-from docsort.methods import Lesson
+from docsort.methods import TrainingExample
 from docsort.methods.default import DefaultMethod
 from docsort.ocr import engine
-from docsort.ocr.engine import Reading
+from docsort.ocr.engine import LineText
+from docsort.reading.sources import as_input
 from docsort.sorter import jobs
-from docsort.sorter.sources import as_input
-from docsort.sorter.workers.pool import Pool
-from docsort.workflows.corpus import Corpus
+from docsort.workers.pool import Pool
 
 _CIPHER = str.maketrans(string.ascii_lowercase, "".join(Random(0).sample(string.ascii_lowercase, 26)))
 
@@ -46,8 +46,8 @@ class Document:
     def pages(self) -> list[PageFeatures]:
         return load(self.features)
 
-    def lesson(self) -> Lesson:
-        return Lesson(self.type, "", self.features, str(self.path))
+    def lesson(self) -> TrainingExample:
+        return TrainingExample(self.type, "", self.features, str(self.path))
 
     def with_pages(self, pages: Sequence[PageFeatures]) -> Document:
         """Return the document with other pages. The ink maps, which are of the old file, are dropped."""
@@ -57,7 +57,7 @@ class Document:
 
 def read(folder: Path, cache: Path | None = None) -> list[Document]:
     """Return a corpus's documents. They are kept in the cache folder, since reading takes minutes."""
-    corpus, recipe = Corpus.read(folder), jobs.Recipe(DefaultMethod(), engine.DEFAULT)
+    corpus, recipe = Corpus.read(folder), jobs.ReadSettings(DefaultMethod(), engine.DEFAULT)
     kept = cache and cache / f"{folder.name}.pickle"
     version, features = pickle.loads(kept.read_bytes()) if kept and kept.exists() else (None, {})
     features = features if version == recipe.extractor else {}
@@ -89,7 +89,7 @@ def rewritten(document: Document, rewrite: Callable[[str], str]) -> Document:
 
     def page_with(page: PageFeatures) -> PageFeatures:
         old = page.readings(range(len(page.costs)))
-        new = [Reading(rewrite(text), confidence) for text, confidence in old]
+        new = [LineText(rewrite(text), confidence) for text, confidence in old]
         boxes = page.boxes.copy()
         boxes[:, 2] *= [(len(a.text) + 1) / (len(b.text) + 1) for a, b in zip(new, old, strict=True)]
         return replace(page, boxes=boxes, readings=lambda indices: [new[index] for index in indices])

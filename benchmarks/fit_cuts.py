@@ -16,15 +16,15 @@ from batches import Document, long_document, runs, score
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from docsort.evaluation.corpus import Corpus
 from docsort.features import cues, pages
 from docsort.features.blanks import printed_pages
 from docsort.features.glance import Glance, glance
-from docsort.methods import Lesson
+from docsort.methods import TrainingExample
 from docsort.methods.cutting import DOUBT, Run, Samples, Sight, signs
 from docsort.methods.default import DefaultMethod
+from docsort.reading.sources import as_input
 from docsort.sorter.jobs import opened
-from docsort.sorter.sources import as_input
-from docsort.workflows.corpus import Corpus
 
 SEED = 1  # The benchmarks draw with 0.
 DRAWS = 8
@@ -90,7 +90,9 @@ def trials(documents: Read, teachable: list[str], strangers: Read) -> Iterator[T
         taught = chance.sample(teachable, len(teachable) * (2 if draw % 2 else 3) // 3)
         own = ([k for k, (type, _) in enumerate(documents) if type == name] for name in taught)
         examples = [k for each in own for k in chance.sample(each, 5)]
-        model = method.fit([Lesson(documents[k][0], "", method.extract(stored[k])) for k in examples])
+        model = method.fit(
+            [TrainingExample(documents[k][0], "", method.extract(stored[k])) for k in examples]
+        )
         samples, rest = Samples((documents[k][0], stored[k]) for k in examples), []
         for k, (type, glances) in enumerate(documents):
             sights = []

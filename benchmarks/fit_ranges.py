@@ -25,7 +25,7 @@ def seen_in_drawn_scans():
 
     def recognise(lines):
         crops.extend(cv2.resize(line, (line.shape[1], graphs.READ_HEIGHT)) for line in lines)
-        return [engine.Reading("line", 1.0)] * len(lines)
+        return [engine.LineText("line", 1.0)] * len(lines)
 
     for kind in demo.TAUGHT:
         for seed in range(3):

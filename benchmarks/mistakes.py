@@ -8,14 +8,14 @@ from pathlib import Path
 
 from documents import read
 
+from docsort.evaluation.corpus import Corpus
+from docsort.evaluation.scores import Outcome, score
 from docsort.features.pages import load
-from docsort.methods import Lesson, Model
+from docsort.methods import Model, TrainingExample
 from docsort.methods.default.model import DefaultModel
 from docsort.results import Concern
-from docsort.workflows.corpus import Corpus
-from docsort.workflows.scores import Outcome, score
 
-Lessons = dict[Path, Lesson]  # With the type "" for an unknown file.
+Lessons = dict[Path, TrainingExample]  # With the type "" for an unknown file.
 
 
 def tested(model: Model, lessons: Lessons, files: Iterable[Path]) -> list[Outcome]:
@@ -37,7 +37,7 @@ def with_wrong_examples(corpus: Corpus, lessons: Lessons, source: str, repeats: 
             taught[file] = taught.pop(dropped)
             wrong.add(str(file))
         model = DefaultModel(
-            [Lesson(type, "", lessons[file].features, str(file)) for file, type in taught.items()]
+            [TrainingExample(type, "", lessons[file].features, str(file)) for file, type in taught.items()]
         )
         outcomes += tested(model, lessons, lessons.keys() - taught.keys())
         named = {each.example for each in model.advise() if each.concern is Concern.MISLABELLED}
@@ -65,7 +65,8 @@ def main() -> None:
     for folder in asked.corpora:
         corpus = Corpus.read(folder)
         lessons = {
-            each.path: Lesson(each.type or "", "", each.features) for each in read(folder, asked.cache)
+            each.path: TrainingExample(each.type or "", "", each.features)
+            for each in read(folder, asked.cache)
         }
         for source in ("none", "known", "unknown"):
             cells = with_wrong_examples(corpus, lessons, source, asked.repeats)

@@ -11,8 +11,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.neural_network import MLPClassifier
 
 from docsort import Result, Status
-from docsort.workflows.corpus import Corpus
-from docsort.workflows.scores import Outcome, Scores, score
+from docsort.evaluation.corpus import Corpus
+from docsort.evaluation.scores import Outcome, Scores, score
 
 NO_ANSWER_BELOW = 0.3
 

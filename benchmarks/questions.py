@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from docsort.evaluation.corpus import Corpus
+from docsort.evaluation.scores import Outcome, score_streams
+from docsort.evaluation.trials import Trial
 from docsort.methods import method_named
 from docsort.ocr import engine
-from docsort.sorter.workers.pool import Pool
-from docsort.workflows.corpus import Corpus
-from docsort.workflows.scores import Outcome, score_streams
-from docsort.workflows.trials import Trial
+from docsort.workers.pool import Pool
 
 COLOURS = {"default": "#0b62c4", "a2ing": "#c2410c"}
 WIDTH, HEIGHT, LEFT, TOP = 330, 240, 50, 40  # Of one panel's plot, and its margins.

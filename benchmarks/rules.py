@@ -10,7 +10,7 @@ from PIL import Image
 from speed import docsort, tesseract_seconds
 
 from docsort import Sorter
-from docsort.workflows.corpus import Corpus
+from docsort.evaluation.corpus import Corpus
 
 # The logo is cut from this receipt, which is then left out of the test.
 SHOP, RECEIPT, BOX = "dm", "1e28627b10.tif", (148, 59, 338, 194)

@@ -20,7 +20,7 @@ import paperwork
 import psutil
 from speed import learn
 
-from docsort.workflows.corpus import Corpus
+from docsort.evaluation.corpus import Corpus
 
 CLIENTS = 8
 DOCSORT = [sys.executable, "-m", "docsort"]

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import peers
 import psutil
 
+from docsort.evaluation.corpus import Corpus
 from docsort.methods import METHODS
-from docsort.workflows.corpus import Corpus
 
 LEARNED = 60  # The count of examples whose learning is timed.
 

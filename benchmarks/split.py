@@ -19,8 +19,8 @@ from batches import Document, Score, runs, score
 from speed import learn
 
 import docsort
+from docsort.evaluation.corpus import Corpus
 from docsort.reading.excerpts import open_pages, write_pages
-from docsort.workflows.corpus import Corpus
 
 
 def join(files: list[Path], target: Path, most: int | None = None) -> list[int]:

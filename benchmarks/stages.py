@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 from speed import learn
 
 from docsort import Sorter
+from docsort.evaluation.corpus import Corpus
 from docsort.ocr import detector, ppocr
 from docsort.reading import images, page, pdf
+from docsort.reading.sources import as_input
 from docsort.sorter import jobs
-from docsort.sorter.sources import as_input
-from docsort.sorter.workers.pool import Pool
-from docsort.workflows.corpus import Corpus
+from docsort.workers.pool import Pool
 
 # Each stage's time is what its functions take, less that of the stages that they call.
 STAGES = {

@@ -8,13 +8,13 @@ from statistics import fmean
 
 from vocabulary import tf_idf_vocabulary
 
-from docsort.methods import Incremental, Lesson, method_named
+from docsort.evaluation.corpus import Corpus
+from docsort.evaluation.scores import Outcome, score_streams
+from docsort.evaluation.trials import Trial, follow
+from docsort.methods import Incremental, TrainingExample, method_named
 from docsort.methods.a2ing import A2ingMethod
 from docsort.ocr import engine
-from docsort.sorter.workers.pool import Pool
-from docsort.workflows.corpus import Corpus
-from docsort.workflows.scores import Outcome, score_streams
-from docsort.workflows.trials import Trial, follow
+from docsort.workers.pool import Pool
 
 METHODS = {name: method_named(name) for name in ("default", "a2ing-bsm", "a2ing-text", "a2ing")}
 
@@ -29,7 +29,9 @@ def measure(folder: Path, repeats: int, seed: int) -> None:
         """From the labelled first two thirds, so that no measured document informs it."""
         known, version = [file for file in order if corpus.truth[file]], METHODS["a2ing-text"].version
         early = known[: 2 * len(known) // 3]
-        return tf_idf_vocabulary([Lesson(corpus.truth[file], "", stored[file][version]) for file in early])
+        return tf_idf_vocabulary(
+            [TrainingExample(corpus.truth[file], "", stored[file][version]) for file in early]
+        )
 
     def print_row(name: str, method_for: Callable[[list[Path]], Incremental]) -> None:
         streams, sizes, overlaps = [], [], []

@@ -12,10 +12,10 @@ from calibration import bands, plot
 from documents import Document, read
 from episodes import Episode, Source
 
+from docsort.evaluation.corpus import Corpus
+from docsort.evaluation.scores import Outcome, score
 from docsort.methods.default.doubts import Decision
 from docsort.methods.default.model import DefaultModel
-from docsort.workflows.corpus import Corpus
-from docsort.workflows.scores import Outcome, score
 
 SHOTS = (1, 2, 5, 20, 40)
 DRAWS = 10

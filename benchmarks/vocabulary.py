@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from docsort.features.pages import load
-from docsort.methods import Lesson
+from docsort.methods import TrainingExample
 from docsort.methods.a2ing.classifiers import page_terms
 
 TERMS_PER_TYPE = 12  # The paper's fixed vectors have 277 terms for 24 types, and 292 for 25.
 
 
-def tf_idf_vocabulary(lessons: Sequence[Lesson], per_type: int = TERMS_PER_TYPE) -> list[str]:
+def tf_idf_vocabulary(lessons: Sequence[TrainingExample], per_type: int = TERMS_PER_TYPE) -> list[str]:
     """Each type's best terms, by how many of its pages have them times how rare they are among all pages."""
     frequencies: dict[str, Counter[str]] = {}
     for lesson in lessons:

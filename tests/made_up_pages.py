@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 
 from docsort.features.pages import PageFeatures
-from docsort.ocr.engine import Reading
+from docsort.ocr.engine import LineText
 
 LINE_HEIGHT = 0.02  # As a share of the page's width.
 
@@ -16,7 +16,7 @@ def made_up_page(lines, look, cost=10.0, number=1, asked=None, **rest):
     def readings(indices):
         if asked is not None:
             asked.update(indices)
-        return [Reading(lines[index], 1.0) for index in indices]
+        return [LineText(lines[index], 1.0) for index in indices]
 
     # As in print, the same words always take the same room, and other words seldom do.
     widths = [(cost - 1) * LINE_HEIGHT * Random(ascii(line)).uniform(0.6, 1.4) for line in lines]

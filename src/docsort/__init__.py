@@ -7,9 +7,9 @@ from docsort.errors import DocsortError
 from docsort.results import Explanation, Result, Status
 
 if TYPE_CHECKING:
+    from docsort.discovery import discover
+    from docsort.evaluation.comparison import compare, evaluate
     from docsort.sorter.sorter import Sorter
-    from docsort.workflows.discovery import discover
-    from docsort.workflows.evaluation import compare, evaluate
     from docsort.workflows.sorting import sort_files
     from docsort.workflows.splitting import split_files
 
@@ -29,9 +29,9 @@ __all__ = [
 # These bring in NumPy, which `docsort --help` should not wait for.
 _HOMES = {
     "Sorter": "sorter.sorter",
-    "compare": "workflows.evaluation",
-    "discover": "workflows.discovery",
-    "evaluate": "workflows.evaluation",
+    "compare": "evaluation.comparison",
+    "discover": "discovery",
+    "evaluate": "evaluation.comparison",
     "sort_files": "workflows.sorting",
     "split_files": "workflows.splitting",
 }

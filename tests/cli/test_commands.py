@@ -15,7 +15,7 @@ from PIL import Image
 
 from docsort.cli import INTERRUPTED
 from docsort.demo import TAUGHT, UNTAUGHT, draw_pdf
-from docsort.store.filings import RECORD
+from docsort.model.filings import RECORD
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from docsort.demo import draw_scan
 from docsort.features.blanks import printed_pages
 from docsort.features.script import LINES, is_unread_script
-from docsort.ocr.engine import Reading
+from docsort.ocr.engine import LineText
 
 WORDS = {
     "Russian": "Счёт за электроэнергию просим оплатить до конца месяца через любое отделение банка",
@@ -64,11 +64,11 @@ def test_the_reason_names_the_script_and_the_remedy(sorter):
 
 
 def test_greek_from_an_engine_that_knows_it_is_read():
-    assert not is_unread_script([Reading(WORDS["Greek"][:30], 0.92)] * 6, [14] * 6)
+    assert not is_unread_script([LineText(WORDS["Greek"][:30], 0.92)] * 6, [14] * 6)
 
 
 def test_too_few_lines_show_no_script():
-    assert [is_unread_script([Reading("", 0)] * count, [10] * count) for count in (0, 2, 3)] == [
+    assert [is_unread_script([LineText("", 0)] * count, [10] * count) for count in (0, 2, 3)] == [
         False,
         False,
         True,

@@ -6,7 +6,7 @@ def test_grams_ignore_case_accents_and_spacing():
 
 
 def test_a_misread_letter_costs_only_the_grams_that_hold_it():
-    assert len(grams("Hardware Store") - grams("Hardvare Store")) == 4
+    assert len(grams("Hardware ModelFolder") - grams("Hardvare ModelFolder")) == 4
 
 
 def test_words_know_a_date_by_its_shape():

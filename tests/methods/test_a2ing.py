@@ -7,7 +7,7 @@ import pytest
 from made_up_pages import made_up_page
 
 from docsort.features.pages import load
-from docsort.methods import Incremental, Lesson
+from docsort.methods import Incremental, TrainingExample
 from docsort.methods.a2ing import METHODS
 from docsort.methods.a2ing.gas import MAX_NEURONS, Gas, Neuron
 from docsort.methods.a2ing.vocabulary import MAX_TERMS, Vocabulary, terms_in
@@ -40,7 +40,7 @@ def page(kind, copy=0, looks=None, lines=None):
 
 def lessons(method, kinds, copies=3):
     return [
-        Lesson(f"type{kind}", f"{copy}.png", method.extract([page(kind, copy)]))
+        TrainingExample(f"type{kind}", f"{copy}.png", method.extract([page(kind, copy)]))
         for kind in kinds
         for copy in range(copies)
     ]
@@ -166,7 +166,7 @@ def test_only_a_rejection_grows_the_vocabulary():
     method = METHODS["a2ing-text"]
     learner = taught(method, [1], copies=4)
     assert learner.vocabulary == ["head1", "street1", "town1", "phone1", "bank1", "total"]
-    learner.learn(Lesson("type1", "", method.extract([page(1, lines=["item1x0"])])))
+    learner.learn(TrainingExample("type1", "", method.extract([page(1, lines=["item1x0"])])))
     assert learner.vocabulary[6:] == ["item1x0"]
 
 
@@ -220,7 +220,7 @@ def test_a_stream_is_learned_from_few_labels_and_deciding_changes_nothing(method
             learner.let_stand([page(kind, copy)])
         else:
             asked += 1
-            learner.learn(Lesson(f"type{kind}", "", method.extract([page(kind, copy)])))
+            learner.learn(TrainingExample(f"type{kind}", "", method.extract([page(kind, copy)])))
     assert asked <= 8
 
 
@@ -235,7 +235,7 @@ def test_one_example_is_enough_and_strangers_stay_out(method):
 @every_method
 def test_a_model_depends_on_content_alone_and_survives_storing(method):
     given = lessons(method, range(4))
-    renamed = [Lesson(str(9 - int(each.type[-1])), "", each.features) for each in reversed(given)]
+    renamed = [TrainingExample(str(9 - int(each.type[-1])), "", each.features) for each in reversed(given)]
     model, other = method.fit(given), pickle.loads(pickle.dumps(method.fit(renamed)))
     for document in (page(0, 7), page(1, looks=2), page(8)):
         chances = model.decide([document]).chances
@@ -246,7 +246,7 @@ def test_a_model_depends_on_content_alone_and_survives_storing(method):
 def test_examples_without_words_are_known_by_shape_alone():
     wordless = page(1, lines=[])
     for name, expected in (("a2ing-text", None), ("a2ing", "photo")):
-        model = METHODS[name].fit([Lesson("photo", "", METHODS[name].extract([wordless]))])
+        model = METHODS[name].fit([TrainingExample("photo", "", METHODS[name].extract([wordless]))])
         assert model.explain([wordless]).result.type == expected
 
 
@@ -259,7 +259,7 @@ def test_a_method_takes_only_what_it_uses():
         ("a2ing-bsm", replace(page(1), readings=readings)),
         ("a2ing-text", replace(page(1), descriptors={})),
     ):
-        model = METHODS[name].fit([Lesson("a", "", METHODS[name].extract([document, None]))])
+        model = METHODS[name].fit([TrainingExample("a", "", METHODS[name].extract([document, None]))])
         assert model.explain([document, None]).result.type == "a"
 
 

@@ -15,7 +15,7 @@ import pytest
 from made_up_pages import made_up_page
 
 from docsort import Status
-from docsort.methods import Lesson, method_named
+from docsort.methods import TrainingExample, method_named
 from docsort.methods.bags import METHODS
 from docsort.methods.bags.fusion import Borda, Part, Stacked
 from docsort.methods.bags.histograms import Words, words_in
@@ -44,7 +44,7 @@ def fit(name, count=5, **types):
     method = method_named(name)
     return method.fit(
         [
-            Lesson(kind, f"{kind}-{seed}", method.extract([page(*content, seed)]))
+            TrainingExample(kind, f"{kind}-{seed}", method.extract([page(*content, seed)]))
             for kind, content in types.items()
             for seed in range(count)
         ]
@@ -169,7 +169,7 @@ def test_a_type_whose_text_is_misread_is_known_by_its_look():
     misread = [
         (kind, page(None, kind, seed, words(f"{kind} {seed}", 30))) for kind in "abc" for seed in range(6)
     ]
-    model = method.fit([Lesson(kind, "", method.extract([each])) for kind, each in misread[1:]])
+    model = method.fit([TrainingExample(kind, "", method.extract([each])) for kind, each in misread[1:]])
     assert model.decide([misread[0][1]]).result.type == "a"
     assert model.decide([page(None, "z", 0, words("z", 30))]).result.type is None
 

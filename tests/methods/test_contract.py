@@ -11,11 +11,11 @@ import pytest
 import docsort
 from docsort import Status
 from docsort.demo import UNTAUGHT, Sheet, draw_pdf, to_pdf
+from docsort.evaluation.trials import follow
 from docsort.features.pages import load, page_features
-from docsort.methods import METHODS, Incremental, Lesson, method_named
+from docsort.methods import METHODS, Incremental, TrainingExample, method_named
 from docsort.ocr import engine
 from docsort.reading.document import open_document
-from docsort.workflows.trials import follow
 
 KINDS = ("parking-ticket", "receipt-grocer", "form-en")
 UNSEEN = 40
@@ -31,7 +31,11 @@ def pages(kind, seed):
 @cache
 def lessons(name, kinds=KINDS, count=5):
     extract = method_named(name).extract
-    return [Lesson(kind, f"{kind}-{n}", extract(pages(kind, n)[0])) for kind in kinds for n in range(count)]
+    return [
+        TrainingExample(kind, f"{kind}-{n}", extract(pages(kind, n)[0]))
+        for kind in kinds
+        for n in range(count)
+    ]
 
 
 @cache
@@ -88,7 +92,7 @@ def test_opinions_are_well_formed(name):
 
 def test_neither_order_nor_names_inform_the_model(name):
     aliases = dict(zip(KINDS, "cab", strict=True))
-    other = [Lesson(aliases[each.type], "scan", each.features) for each in lessons(name)]
+    other = [TrainingExample(aliases[each.type], "scan", each.features) for each in lessons(name)]
     random.Random(0).shuffle(other)
     kinds = (*KINDS, UNTAUGHT)
     expected = [(each.status, aliases[each.best], each.confidence) for each in results(fitted(name), kinds)]
@@ -111,7 +115,7 @@ def test_a_page_without_words(name):
     with open_document(io.BytesIO(to_pdf([sheet])), engine.load()) as document:
         [page] = page_features(document)
         assert fitted(name).decide([page]).result.type is None
-        model = method_named(name).fit([Lesson("drawing", "", method_named(name).extract([page]))])
+        model = method_named(name).fit([TrainingExample("drawing", "", method_named(name).extract([page]))])
     assert results(model)[0].type is None
 
 

@@ -13,8 +13,8 @@ from docsort.methods.cutting import Samples, Sight, sequence
 from docsort.methods.cutting.samples import Nearness, Resemblance
 from docsort.reading import limits
 from docsort.results import Result, Status
-from docsort.sorter.splitting.leaves import EarlyBack, Mute
-from docsort.sorter.splitting.spans import spans
+from docsort.splitting.page_jobs import EarlyBack, Mute
+from docsort.splitting.spans import spans
 
 
 @pytest.mark.parametrize("seed", range(30))

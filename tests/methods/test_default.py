@@ -10,7 +10,7 @@ import pytest
 from made_up_pages import made_up_page
 
 from docsort import Status
-from docsort.methods import Lesson, method_named
+from docsort.methods import TrainingExample, method_named
 from docsort.methods.default import shortlist
 from docsort.methods.default.deciding import ACCEPT
 from docsort.results import LineCheck, LineState
@@ -44,7 +44,7 @@ class Page:
 def lessons(name, count=5, layout=None, **options):
     pages = [Page(layout or name, seed, **options) for seed in range(count)]
     return [
-        Lesson(name, f"{name}-{seed}", METHOD.extract([page.features]), f"{layout or name}-{seed}")
+        TrainingExample(name, f"{name}-{seed}", METHOD.extract([page.features]), f"{layout or name}-{seed}")
         for seed, page in enumerate(pages)
     ]
 
@@ -75,7 +75,9 @@ def test_one_example_of_each_type_is_enough_for_clear_cases():
         prices = [f"{random.Random(f'{seed} {row}').uniform(1, 99):.2f}" for row in range(12)]
         return Page(name, seed, heading=phrases(name, 6) + prices + phrases(f"{name} foot", 2), body=0)
 
-    model = METHOD.fit([Lesson(name, "", METHOD.extract([receipt(name, 0).features])) for name in "abc"])
+    model = METHOD.fit(
+        [TrainingExample(name, "", METHOD.extract([receipt(name, 0).features])) for name in "abc"]
+    )
     assert decide(model, receipt("b", 9)).type == "b"
     assert decide(model, receipt("z", 9)).type is None
 
@@ -125,7 +127,7 @@ def test_a_second_page_settles_what_the_first_cannot():
         return Page("cover", seed), Page(name, seed, number=2)
 
     taught = [
-        Lesson(name, "", METHOD.extract(page.features for page in document(name, seed + 5 * number)))
+        TrainingExample(name, "", METHOD.extract(page.features for page in document(name, seed + 5 * number)))
         for number, name in enumerate("ab")
         for seed in range(5)
     ]
@@ -142,7 +144,9 @@ def test_a_known_document_behind_a_cover_is_filed_once_examples_show_that_cover(
     assert (
         first_seen.reason == "Page 2 resembles d, but its examples have no page like page 1 in front of it."
     )
-    shown = [Lesson("d", "", METHOD.extract(page.features for page in covered(seed))) for seed in (6, 7)]
+    shown = [
+        TrainingExample("d", "", METHOD.extract(page.features for page in covered(seed))) for seed in (6, 7)
+    ]
     taught = METHOD.fit([*shown, *(lesson for name in "abcdef" for lesson in lessons(name))])
     assert decide(taught, *covered(9)).type == "d"
     assert decide(taught, *covered(9, "another cover")).status is Status.REVIEW
@@ -164,7 +168,10 @@ def test_a_second_page_like_those_of_the_examples_is_no_second_document():
     def document(seed):
         return Page("a", seed), Page("terms", seed, number=2)
 
-    taught = [Lesson("a", "", METHOD.extract(page.features for page in document(seed))) for seed in range(5)]
+    taught = [
+        TrainingExample("a", "", METHOD.extract(page.features for page in document(seed)))
+        for seed in range(5)
+    ]
     assert decide(METHOD.fit(taught + lessons("b") + lessons("c")), *document(9)).type == "a"
 
 
@@ -194,7 +201,7 @@ def test_a_tie_between_two_types_is_not_blamed_on_a_later_page():
         return Page("a", seed), Page("terms", seed, number=2)
 
     taught = [
-        Lesson("ab"[seed % 2], "", METHOD.extract(page.features for page in document(seed)))
+        TrainingExample("ab"[seed % 2], "", METHOD.extract(page.features for page in document(seed)))
         for seed in range(10)
     ]
     result = decide(METHOD.fit(taught + lessons("c")), *document(20))
@@ -232,7 +239,9 @@ def test_an_explanation_names_the_words_found_and_missing(model):
 
 
 def taught_as(name, layout, seed):
-    return Lesson(name, f"{layout}-{seed}", METHOD.extract([Page(layout, seed).features]), f"{layout}-{seed}")
+    return TrainingExample(
+        name, f"{layout}-{seed}", METHOD.extract([Page(layout, seed).features]), f"{layout}-{seed}"
+    )
 
 
 def advice(taught):
@@ -249,7 +258,7 @@ def many():
         return Page(f"type {type}", seed, looks_like=family, heading=heading)
 
     taught = [
-        Lesson(f"type {type}", "", METHOD.extract([page(type, seed).features]), f"{type}-{seed}")
+        TrainingExample(f"type {type}", "", METHOD.extract([page(type, seed).features]), f"{type}-{seed}")
         for type in range(60)
         for seed in range(5)
     ]
@@ -304,7 +313,7 @@ def test_a_correction_that_looks_like_a_mistake_still_counts():
 
     taught = [each for name in "abc" for each in lessons(name)]
     assert decide(METHOD.fit(taught), variant(9)).type == "a"
-    corrected = METHOD.fit([*taught, Lesson("b", "odd.pdf", METHOD.extract([variant(8).features]))])
+    corrected = METHOD.fit([*taught, TrainingExample("b", "odd.pdf", METHOD.extract([variant(8).features]))])
     result = decide(corrected, variant(9))
     assert result.status is Status.REVIEW
     assert result.reason == "It resembles a, but most of all odd.pdf, which was taught as b."
@@ -321,8 +330,8 @@ def test_sound_examples_draw_no_advice_and_split_or_scattered_types_do():
 def test_a_large_model_gets_the_same_advice(many):
     taught, page = many
     assert advice(taught) == set()
-    wrong = Lesson("type 50", "", METHOD.extract([page(7, 8).features]), "wrong")
-    twin = [Lesson("twin", "", METHOD.extract([page(40, seed).features])) for seed in range(5, 10)]
+    wrong = TrainingExample("type 50", "", METHOD.extract([page(7, 8).features]), "wrong")
+    twin = [TrainingExample("twin", "", METHOD.extract([page(40, seed).features])) for seed in range(5, 10)]
     assert advice([*taught, wrong, *twin]) == {
         ("mislabelled", "type 50", "type 7", "wrong"),
         ("same", "twin", "type 40", None),
@@ -336,7 +345,9 @@ def test_an_untaught_form_on_a_taught_letterhead_is_asked_about(count, shared):
             name, seed, looks_like="form", heading=phrases("letterhead", shared) + phrases(name, 70), body=2
         )
 
-    taught = [Lesson("one", "", METHOD.extract([form("one", seed).features])) for seed in range(count)]
+    taught = [
+        TrainingExample("one", "", METHOD.extract([form("one", seed).features])) for seed in range(count)
+    ]
     model = METHOD.fit(taught + [each for name in "abcdef" for each in lessons(name)])
     assert [decide(model, form(name, 9)).type for name in ("one", "two")] == ["one", None]
 
@@ -344,7 +355,8 @@ def test_an_untaught_form_on_a_taught_letterhead_is_asked_about(count, shared):
 def test_a_wrong_example_opens_no_door_where_types_share_their_letterheads(many):
     taught, page = many
     wrong = [
-        Lesson(f"type {type}", "", METHOD.extract([page(4 * type, 0).features])) for type in range(20, 40)
+        TrainingExample(f"type {type}", "", METHOD.extract([page(4 * type, 0).features]))
+        for type in range(20, 40)
     ]
     model = METHOD.fit([each for each in taught if not each.id.endswith("-0")] + wrong)
     assert {decide(model, page(4 * type, 9)).type for type in range(20, 40)} == {None}

@@ -16,7 +16,7 @@ from stacks import blank, joined, separator, stored_pages
 import docsort
 from docsort.demo import draw_scan
 from docsort.errors import FolderError
-from docsort.store.cuts import Cuts
+from docsort.model.cuts import Cuts
 from docsort.workflows.mailroom import Mailroom
 
 KINDS = ("form-en", "form-de", "form-fr", "form-en")
@@ -31,7 +31,7 @@ def forms():
 def doubted(model, forms, tmp_path, monkeypatch):
     """A batch, and the folder in which `split` has left it with every cut in doubt."""
     (batch := tmp_path / "<b>stack.pdf").write_bytes(joined(*forms))
-    monkeypatch.setattr("docsort.sorter.splitting.spans.DOUBT", -1)
+    monkeypatch.setattr("docsort.splitting.spans.DOUBT", -1)
     with docsort.Sorter(model) as sorter:
         [found] = docsort.split_files(sorter, batch, tmp_path / "sorted")
     assert [(part.status, part.doubts) for part in found.documents][:2] == [

@@ -14,8 +14,8 @@ from serving import documents, serving, until
 
 import docsort
 from docsort.demo import draw_pdf, draw_scan
-from docsort.store.ledger import Ledger
-from docsort.store.shelf import SHELF
+from docsort.model.audit_log import AuditLog
+from docsort.model.shelf import SHELF
 from docsort.workflows.mailroom import Mailroom
 from docsort.workflows.mailroom.queue import State
 
@@ -91,7 +91,7 @@ def test_one_answer_clears_its_siblings_and_undo_brings_all_back(server, into, m
     ]
     server.settled()
     assert (documents(into), waiting(server), examples(model)) == (before, ids, taught)
-    assert (Ledger(model).offers(), server.get("/api/overview")["automation"]) == ([], 1 / 6)
+    assert (AuditLog(model).offers(), server.get("/api/overview")["automation"]) == ([], 1 / 6)
     assert server.http.delete(f"/api/answers/{given['id']}").status_code == 404
     run("learn", into, "--model", model)
     assert examples(model) == taught

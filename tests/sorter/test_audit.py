@@ -10,17 +10,17 @@ import docsort
 from docsort import Result, Status
 from docsort.demo import draw_pdf
 from docsort.errors import UsageError
+from docsort.model import ModelFolder
+from docsort.model.memory import recall
 from docsort.sorter.auditing import audit
 from docsort.sorter.teaching.learning import Learned
-from docsort.store import Store
-from docsort.store.memory import recall
 
 BILL = Result(status=Status.ACCEPTED, type="bill", confidence=0.99, reason="")
 
 
 def audit_of(folder):
     """On a real model, without the reading."""
-    store = Store(folder)
+    store = ModelFolder(folder)
 
     def learn(examples):
         for type, item in examples:

@@ -16,7 +16,7 @@ import docsort
 from docsort import Status
 from docsort.demo import UNTAUGHT, draw_pdf, draw_scan
 from docsort.errors import ModelError
-from docsort.store import Store
+from docsort.model import ModelFolder
 
 
 def test_the_demo_inbox_is_sorted_in_order(sorter, demo):
@@ -111,7 +111,9 @@ def test_an_example_that_only_an_earlier_release_could_read_is_left_out_and_name
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:
         zipped.writestr("ticket.pdf", draw_pdf("parking-ticket", 1))
-    Store(model).add("parking-ticket", "tickets.zip", archive.getvalue(), "an earlier release", b"features")
+    ModelFolder(model).add(
+        "parking-ticket", "tickets.zip", archive.getvalue(), "an earlier release", b"features"
+    )
     with docsort.Sorter(model, jobs=1) as sorter:
         assert sorter.classify(draw_pdf("parking-ticket", 9)).type == "parking-ticket"
         [example] = (each for each in sorter.types()["parking-ticket"] if each.name == "tickets.zip")

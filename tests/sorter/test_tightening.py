@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docsort.errors import UsageError
+from docsort.model import Offer
 from docsort.sorter.auditing.rates import clean_checks_needed, lower_bound, read_rate, upper_bound
 from docsort.sorter.auditing.tightening import replay
-from docsort.store import Offer
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 

@@ -12,14 +12,14 @@ import pytest
 
 from docsort import disk
 from docsort.errors import UsageError
+from docsort.model import ModelFolder
+from docsort.model.filings import RECORD, mark_unsorted
 from docsort.results import Result, Status
 from docsort.sorter.auditing import audit
 from docsort.sorter.teaching import survey
 from docsort.sorter.teaching.learning import Learned
 from docsort.sorter.teaching.planning import make_plan
 from docsort.sorter.teaching.plans import carry_out
-from docsort.store import Store
-from docsort.store.filings import RECORD, mark_unsorted
 from docsort.workflows.filing import Filer
 from docsort.workflows.sorting import sort_files
 
@@ -30,7 +30,7 @@ class Desk:
     """Stands in for a sorter, and plays the person."""
 
     def __init__(self, root, model="model"):
-        self.root, self.tree, self.store = root, root / "sorted", Store(root / model)
+        self.root, self.tree, self.store = root, root / "sorted", ModelFolder(root / model)
         self.folder, self.answers, self.notes = self.store.folder, {}, ""
         self.audit = audit.Audit(self.store, self.learn_many)
         for type in ("bill", "letter"):

@@ -11,7 +11,7 @@ from docsort.cli.output import say, show
 from docsort.names import counted, listed
 
 if TYPE_CHECKING:
-    from docsort.workflows.discovery import Discovery, Group
+    from docsort.discovery import Discovery, Group
 
 JSON_FIELDS = ("name", "paths", "loner", "folder", "sheet")
 
@@ -36,7 +36,7 @@ def discover(
     It needs no model, and no count of types. With --into, files are copied, but those that wait in that
     folder's own _unknown or _review move out to their group. Nothing is overwritten.
     """
-    from docsort.workflows import discovery
+    from docsort import discovery
 
     with output.progress("Discovering") as advance:
         found = discovery.discover(

@@ -12,7 +12,7 @@ from docsort.errors import UsageError
 from docsort.names import counted
 
 if TYPE_CHECKING:
-    from docsort.workflows.scores import Scores
+    from docsort.evaluation.scores import Scores
 
 
 def evaluate(
@@ -40,8 +40,8 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure docsort on your own labelled documents."""
-    from docsort.workflows.evaluation import compare
-    from docsort.workflows.scores import served_best
+    from docsort.evaluation.comparison import compare
+    from docsort.evaluation.scores import served_best
 
     if report and not (report.suffix.lower() in (".html", ".htm") and report.parent.is_dir()):
         raise UsageError(f"{report}: cannot be the report. Name an .html file in a folder that exists.")
@@ -75,7 +75,7 @@ def evaluate(
     for message in (*first.notes, *map(output.describe, first.failures)):
         output.say(message)
     if report:
-        from docsort.workflows.report import render
+        from docsort.evaluation.report import render
 
         draws = f"{counted(shots, 'example')} of each type, in {counted(repeats, 'draw')}"
         how = f"A stream from an empty model, in {counted(repeats, 'order')}" if stream else draws
@@ -111,7 +111,7 @@ def _show_types(scores: dict[str, Scores], best: dict[str, list[str]]) -> None:
 
 
 def _show_rates(scores: dict[str, Scores]) -> None:
-    from docsort.workflows.scores import headline
+    from docsort.evaluation.scores import headline
 
     meanings = headline(next(iter(scores.values())))
     rows = [

@@ -13,7 +13,7 @@ from docsort.names import counted
 from docsort.results import Advice, Concern
 
 if TYPE_CHECKING:
-    from docsort.store import Example
+    from docsort.model import Example
 
 SHORT_ID = 12
 

@@ -56,8 +56,8 @@ OnlySeparators = Annotated[
 
 def existing_sorter(model: Path, jobs: int | None = None, cluster: str | None = None) -> Sorter:
     """A mistyped folder must not pass for an empty model."""
+    from docsort.model import ModelFolder
     from docsort.sorter.sorter import Sorter
-    from docsort.store import Store
 
-    Store(model).require()
+    ModelFolder(model).require()
     return Sorter(model, jobs=jobs, cluster=cluster)

@@ -13,7 +13,7 @@ from docsort.evidence.choices import Decision, Fusion
 from docsort.names import listed
 
 if TYPE_CHECKING:
-    from docsort.workflows.trying import Attempt
+    from docsort.sorter.rule_trial import Attempt
 
 SHOWN = 10  # Of the types and of the masses. JSON has them all.
 
@@ -35,7 +35,7 @@ def try_(
 ) -> None:
     """Show what a rule file decides by itself, and each value's effect."""
     from docsort.rules.file import read_rules
-    from docsort.workflows.trying import try_rules
+    from docsort.sorter.rule_trial import try_rules
 
     read = read_rules(rules)
     read = replace(read, fusion=fusion or read.fusion, decision=decision or read.decision)

@@ -31,8 +31,8 @@ def split(
     It cuts by content, and at PATCHT separator sheets. The batch itself stays as it is.
     """
     from docsort.reading.files import find_files
+    from docsort.reading.sources import as_input
     from docsort.sorter.sorter import Sorter
-    from docsort.sorter.sources import as_input
     from docsort.workflows.sorting import files_to_sort
     from docsort.workflows.splitting import split_each
 

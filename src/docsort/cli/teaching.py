@@ -13,7 +13,7 @@ from docsort.errors import DocumentError, UsageError
 from docsort.names import composed, counted, type_name
 
 if TYPE_CHECKING:
-    from docsort.store import Example
+    from docsort.model import Example
 
 
 def learn(
@@ -100,8 +100,8 @@ def forget(
 
 
 def _look_up(name: str, known: dict[str, list[Example]]) -> str | Example:
+    from docsort.reading.sources import as_input
     from docsort.sorter.jobs import content_id
-    from docsort.sorter.sources import as_input
 
     if (type := composed(name)) in known:
         return type

@@ -19,7 +19,7 @@ from docsort.features.ink_map import ink_maps
 from docsort.features.keypoints import keypoints
 from docsort.features.look import look, packed, unpacked
 from docsort.features.shape import shape
-from docsort.ocr.engine import Reading
+from docsort.ocr.engine import LineText
 from docsort.ocr.runtime import Floats
 from docsort.reading.layout import LEADING, WORD_LENGTH, Layout
 from docsort.reading.raster import axes
@@ -38,7 +38,7 @@ LEADING_PAGES = 3  # A decision looks at so many pages from the start of a file,
 TRAILING_PAGES = 6  # The last page with print is looked for among so many, which are three duplex sheets.
 BOX_STEP = 1e-3  # Places are rounded to this share of the page's width, so that two bytes store each.
 
-UNREAD = Reading("", 0.0)
+UNREAD = LineText("", 0.0)
 
 Descriptors = Mapping[str, Callable[[], NDArray[Any]]]
 
@@ -50,7 +50,7 @@ class PageFeatures:
     costs: Sequence[float]  # Of each line, in reading order. One unit is about two characters.
     boxes: Floats  # Each line's centre (x, y), width and height, as shares of the width of the page's ink.
     # Reads the lines with these indices. A stored page has no text for those that were not kept.
-    readings: Callable[[Sequence[int]], list[Reading]]
+    readings: Callable[[Sequence[int]], list[LineText]]
     titles: Sequence[int] = ()  # Which lines are large and high on the page.
     # `keypoints`, `shape` and `ink_maps`, each measured when first called. A stored page has those that were
     # kept. The ink maps are of this page and all that follow it, and there are none in a long file.
@@ -123,10 +123,10 @@ def features_of_page(page: Page, to_the_end: Sequence[Page] = ()) -> PageFeature
     )
 
 
-def _read_lines(page: Page, layout: Layout, indices: Sequence[int]) -> list[Reading]:
+def _read_lines(page: Page, layout: Layout, indices: Sequence[int]) -> list[LineText]:
     """Confidences are rounded as they are stored, so that a stored page gets the same answer."""
     readings = page.readings_of([layout.lines[index] for index in indices])
-    return [Reading(text, round(confidence, 2)) for text, confidence in readings]
+    return [LineText(text, round(confidence, 2)) for text, confidence in readings]
 
 
 def _boxes(layout: Layout) -> Floats:
@@ -197,7 +197,7 @@ def load(data: bytes) -> list[PageFeatures]:
             unpacked(file.read(record["look"])),
             record["costs"],
             _unpacked_boxes(file.read(4 * 2 * len(record["costs"]))),
-            partial(_stored_lines, {index: Reading(text, sure) for index, text, sure in record["lines"]}),
+            partial(_stored_lines, {index: LineText(text, sure) for index, text, sure in record["lines"]}),
             record["titles"],
             {
                 name: cache(partial(_unpacked, record[name]))
@@ -209,7 +209,7 @@ def load(data: bytes) -> list[PageFeatures]:
     ]
 
 
-def _stored_lines(kept: Mapping[int, Reading], indices: Sequence[int]) -> list[Reading]:
+def _stored_lines(kept: Mapping[int, LineText], indices: Sequence[int]) -> list[LineText]:
     return [kept.get(index, UNREAD) for index in indices]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from docsort.ocr.engine import Reading
+from docsort.ocr.engine import LineText
 
 UNREAD_SCRIPT = (
     "Its print seems to be in a script that the OCR engine cannot read. Choose an engine that can, with "
@@ -24,7 +24,7 @@ _MIXED_WORD = re.compile("[\u0391-\u03c9][A-Za-z\u00c0-\u00ff]|[A-Za-z\u00c0-\u0
 _PLAIN_GREEK = re.compile("[\u03b1-\u03c1\u03c3-\u03c9 ]{12,}")
 
 
-def is_unread_script(readings: Sequence[Reading], lengths: Sequence[float]) -> bool:
+def is_unread_script(readings: Sequence[LineText], lengths: Sequence[float]) -> bool:
     """Return whether a page's leading lines are print in a script that the engine lacks.
 
     `lengths` are those of the same lines in line heights, as `Region.length` gives them.
@@ -44,7 +44,7 @@ def _is_figures(text: str, length: float) -> bool:
     return digits >= length and digits > sum(map(str.isalpha, text))
 
 
-def _is_unread(reading: Reading, length: float) -> bool:
+def _is_unread(reading: LineText, length: float) -> bool:
     is_sparse = len(reading.text.replace(" ", "")) < SPARSE * length
     is_misspelt_greek = bool(_MIXED_WORD.search(reading.text) or _PLAIN_GREEK.search(reading.text))
     return reading.confidence < SURE or is_sparse or is_misspelt_greek

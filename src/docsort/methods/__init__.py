@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from docsort.errors import UsageError
-from docsort.methods.protocol import Extractor, Incremental, Learner, Lesson, Method, Model, Opinion
+from docsort.methods.protocol import Extractor, Incremental, Learner, Method, Model, Opinion, TrainingExample
 
 __all__ = [
     "DEFAULT_METHOD",
@@ -11,10 +11,10 @@ __all__ = [
     "Extractor",
     "Incremental",
     "Learner",
-    "Lesson",
     "Method",
     "Model",
     "Opinion",
+    "TrainingExample",
     "method_named",
 ]
 

@@ -11,7 +11,7 @@ CANDIDATES = 5  # How many types a result lists.
 NEAREST = 3  # How many examples an explanation lists.
 
 
-class Lesson(NamedTuple):
+class TrainingExample(NamedTuple):
     """An example as a method gets it. The name and id are for people, and never inform a prediction."""
 
     type: str
@@ -20,7 +20,7 @@ class Lesson(NamedTuple):
     id: str = ""
 
 
-def by_content(lessons: Iterable[Lesson]) -> list[Lesson]:
+def by_content(lessons: Iterable[TrainingExample]) -> list[TrainingExample]:
     """Type by type, in an order that content alone sets: no name may move a fold, and so a threshold."""
     ordered = sorted(lessons, key=lambda lesson: (lesson.features, lesson.type, lesson.name))
     places = {name: place for place, name in enumerate(dict.fromkeys(each.type for each in ordered))}
@@ -65,7 +65,7 @@ class Extractor(Protocol):
 class Method(Extractor, Protocol):
     """Turns examples into a model."""
 
-    def fit(self, lessons: Sequence[Lesson]) -> Model:
+    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
         """The same lessons give the same model, in any order."""
 
 
@@ -75,7 +75,7 @@ class Learner(Protocol):
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         """Changes nothing."""
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: TrainingExample) -> None:
         """A person has named the type."""
 
     def let_stand(self, pages: Iterable[PageFeatures]) -> None:

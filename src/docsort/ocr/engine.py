@@ -16,13 +16,13 @@ DEFAULT = "ppocr"
 LINE_HEIGHT = 48  # Of the crops that engines are given: what PP-OCR's recognisers were trained on.
 
 
-class Reading(NamedTuple):
+class LineText(NamedTuple):
     text: str
     confidence: float
 
 
 class Recogniser(Protocol):
-    def __call__(self, crops: Sequence[Pixels]) -> list[Reading]: ...
+    def __call__(self, crops: Sequence[Pixels]) -> list[LineText]: ...
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from docsort.errors import EngineError
 from docsort.ocr import bundled
 from docsort.ocr.characters import Guesses, OutputLayer
-from docsort.ocr.engine import LINE_HEIGHT, Reading
+from docsort.ocr.engine import LINE_HEIGHT, LineText
 from docsort.ocr.graphs import READ_HEIGHT
 from docsort.ocr.runtime import Floats, Network, Pixels
 
@@ -60,7 +60,7 @@ class Recogniser:
                 "Put the model's own dictionary beside it, as a .txt file."
             )
 
-    def __call__(self, crops: Sequence[Pixels]) -> list[Reading]:
+    def __call__(self, crops: Sequence[Pixels]) -> list[LineText]:
         # A change of width costs the runtime a third of a line's time, so like widths go together.
         order = sorted(range(len(crops)), key=lambda index: crops[index].shape[1])
         readings = {index: self._read(crops[index]) for index in order}
@@ -69,22 +69,22 @@ class Recogniser:
     def _classes(self) -> int:
         return int(self._network(np.zeros((LINE_HEIGHT, WIDTHS[0]), np.uint8))[0].shape[-1])
 
-    def _read(self, crop: Pixels) -> Reading:
+    def _read(self, crop: Pixels) -> LineText:
         if crop.shape[1] * SQUEEZE * ROUND_DOWN > WIDTHS[-1]:
             left, right = self(np.hsplit(crop, [_gap(crop)]))
-            return Reading(f"{left.text} {right.text}".strip(), (left.confidence + right.confidence) / 2)
+            return LineText(f"{left.text} {right.text}".strip(), (left.confidence + right.confidence) / 2)
         width = _nearest(crop.shape[1] * SQUEEZE)
         reading = self._read_at(crop, width)
         if len(reading.text) * CROWDED_PIXELS > width and width < WIDTHS[-1]:
             return self._read_at(crop, _nearest(width * 1.4 + 16))
         return reading
 
-    def _read_at(self, crop: Pixels, width: int) -> Reading:
+    def _read_at(self, crop: Pixels, width: int) -> LineText:
         [output] = self._network(np.asarray(cv2.resize(crop, (width, self._height)), np.uint8))
         classes, chances = self._guess(output)
         steps = np.flatnonzero((classes != 0) & (np.diff(classes, prepend=0) != 0))
         text = "".join(self._alphabet[index] for index in classes[steps]).strip()
-        return Reading(text, float(chances[steps].mean()) if text else 0.0)
+        return LineText(text, float(chances[steps].mean()) if text else 0.0)
 
 
 def _likeliest(chances: Floats) -> Guesses:

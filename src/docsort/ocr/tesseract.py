@@ -9,7 +9,7 @@ from statistics import fmean
 from PIL import Image, ImageOps
 
 from docsort.errors import DocumentError, EngineError
-from docsort.ocr.engine import Reading
+from docsort.ocr.engine import LineText
 from docsort.ocr.runtime import Pixels
 
 
@@ -22,7 +22,7 @@ class Tesseract:
                 f"Tesseract has no language {missing[0]!r}. Install it, or use: {', '.join(installed)}."
             )
 
-    def __call__(self, crops: Sequence[Pixels]) -> list[Reading]:
+    def __call__(self, crops: Sequence[Pixels]) -> list[LineText]:
         if not crops:
             return []
         # Starting the command costs more than a line does, so all lines go as the pages of one file.
@@ -30,13 +30,13 @@ class Tesseract:
         pages = io.BytesIO()
         first.save(pages, "TIFF", save_all=True, append_images=others, dpi=(300, 300))
         options = ("-l", self._languages, "--psm", "7", "-c", "tessedit_create_tsv=1")
-        words: list[list[Reading]] = [[] for _ in crops]
+        words: list[list[LineText]] = [[] for _ in crops]
         for row in _run("stdin", "stdout", *options, data=pages.getvalue()).split("\n")[1:-1]:
             _, page, *_, confidence, word = row.split("\t")
             if word.strip():
-                words[int(page) - 1].append(Reading(word.strip(), float(confidence) / 100))
+                words[int(page) - 1].append(LineText(word.strip(), float(confidence) / 100))
         return [
-            Reading(" ".join(word.text for word in line), fmean([word.confidence for word in line] or [0]))
+            LineText(" ".join(word.text for word in line), fmean([word.confidence for word in line] or [0]))
             for line in words
         ]
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from docsort.errors import DocumentError
-from docsort.ocr.engine import Engine, Reading
+from docsort.ocr.engine import Engine, LineText
 from docsort.reading.decoding import Decoded, Scale
 from docsort.reading.ink import boost_contrast, ink_points, marked_share
 from docsort.reading.layout import PROSE_LENGTH, Layout, lay_out, look_at
@@ -36,7 +36,7 @@ class Page:
         self.number = number
         self._decode = decode
         self._engine = engine
-        self.readings: dict[Region, Reading] = {}  # Those of an earlier look at this page may be put here.
+        self.readings: dict[Region, LineText] = {}  # Those of an earlier look at this page may be put here.
 
     @cached_property
     def _decoding(self) -> Decoded | DocumentError:
@@ -101,12 +101,12 @@ class Page:
         page.layout = self.layout or look_at(self.raster, self.raster.whole, self._engine.detect, 0)
         return page
 
-    def probe_readings(self) -> Iterator[Reading]:
+    def probe_readings(self) -> Iterator[LineText]:
         """Yield what OCR sees in the lines that show which way up the page is. Most are read already."""
         for line in _probes(self.layout)[:PROBE_LINES] if self.layout else []:
             yield from self._recognise([line])
 
-    def mirrored_reading(self, line: Region) -> Reading:
+    def mirrored_reading(self, line: Region) -> LineText:
         """Return what OCR sees in the line's mirror image, whichever way up that reads better."""
         picture = line_picture(self.raster, line)
         readings = self._engine.recognise([picture[:, ::-1].copy(), picture[::-1].copy()])
@@ -120,13 +120,13 @@ class Page:
         """Return the text of each line."""
         return [reading.text for reading in self.readings_of(lines)]
 
-    def readings_of(self, lines: Sequence[Region]) -> list[Reading]:
+    def readings_of(self, lines: Sequence[Region]) -> list[LineText]:
         """Return each line's text and how sure it is. A sound text layer gives it, and OCR reads the rest."""
         layer = self.text_layer
         texts = [layer(line) if layer else "" for line in lines]
         wanted = [line for line, text in zip(lines, texts, strict=True) if not text or _spaced_out(text)]
         read = dict(zip(wanted, self._recognise(wanted), strict=True))
-        return [read.get(line, Reading(text, 1.0)) for line, text in zip(lines, texts, strict=True)]
+        return [read.get(line, LineText(text, 1.0)) for line, text in zip(lines, texts, strict=True)]
 
     @cached_property
     def text_layer(self) -> Callable[[Region], str] | None:
@@ -182,7 +182,7 @@ class Page:
             sum(map(str.isalnum, reading.text)) >= 3 for reading in self._recognise(layout.lines)
         )
 
-    def _recognise(self, lines: Sequence[Region]) -> list[Reading]:
+    def _recognise(self, lines: Sequence[Region]) -> list[LineText]:
         new = [line for line in lines if line not in self.readings]
         pictures = [line_picture(self.raster, line) for line in new]
         self.readings.update(zip(new, self._engine.recognise(pictures), strict=True))
@@ -195,7 +195,7 @@ def _probes(layout: Layout) -> list[Region]:
     return handy if len(handy) >= PROBE_LINES else layout.lines
 
 
-def _legibility(readings: list[Reading]) -> float:
+def _legibility(readings: list[LineText]) -> float:
     """Confidence by letters. Digits and rules read as well upside down, so they count for little."""
     letters = [0.5 + sum(map(str.isalpha, reading.text)) for reading in readings]
     return float(np.dot(letters, [reading.confidence for reading in readings]) / (sum(letters) + 0.5))

@@ -26,7 +26,7 @@ class Mark:
     state: LineState | None  # Of a whole line. A telling word has none.
 
 
-def photograph(page: Page, most_pixels: int = PIXELS) -> bytes:
+def render_jpeg(page: Page, most_pixels: int = PIXELS) -> bytes:
     """A JPEG, upright and trimmed."""
     frame = _frame(page)
     scale = min(

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Depends, Form, HTTPException, Request, UploadFile
 from pydantic import BaseModel, Field
 
 from docsort.errors import GoneError
+from docsort.reading.sources import Input, as_input
 from docsort.results import Batch, Cutting, Part, Status
 from docsort.server.documents import off_the_loop
 from docsort.server.schemas import Jpeg, Room, Window, gives
-from docsort.sorter.sources import Input, as_input
 
 THUMBNAIL_PIXELS = 170_000
 

@@ -9,11 +9,11 @@ from typing import Annotated
 from anyio import to_thread
 from fastapi import APIRouter, Form, HTTPException, Request, UploadFile
 
+from docsort.model import Change
 from docsort.names import type_name
+from docsort.reading.sources import Input
 from docsort.results import Result, Status
 from docsort.server.schemas import Room
-from docsort.sorter.sources import Input
-from docsort.store import Change
 
 router = APIRouter(prefix="/api", tags=["documents"])
 

@@ -7,9 +7,9 @@ from fastapi import APIRouter
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
+from docsort.reading.sources import as_input
 from docsort.results import Result
 from docsort.server.schemas import Jpeg, Room, Window, gives
-from docsort.sorter.sources import as_input
 from docsort.workflows.mailroom.desk import Grounds
 from docsort.workflows.mailroom.queue import Item, Kind, State
 

@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from docsort.errors import GoneError
+from docsort.model import Example as Kept
 from docsort.names import type_name
+from docsort.reading.sources import as_input
 from docsort.results import Advice
 from docsort.server.schemas import Jpeg, Room, Window, gives
-from docsort.sorter.sources import as_input
-from docsort.store import Example as Kept
 
 Text = Annotated[str, Body(embed=True)]
 

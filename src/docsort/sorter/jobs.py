@@ -18,21 +18,21 @@ from docsort.ocr import engine
 from docsort.reading import limits
 from docsort.reading.document import Document, open_document
 from docsort.reading.picture import draw
+from docsort.reading.sources import Input, as_input
 from docsort.reading.thumbnail import thumbnail
 from docsort.results import Candidate, Explanation, Result, Status
-from docsort.sorter.sources import Input, as_input
-from docsort.sorter.workers.pool import Pool
+from docsort.workers.pool import Pool
 
 if TYPE_CHECKING:
-    from docsort.sorter.referee import Referee
-    from docsort.store import Store
+    from docsort.model import ModelFolder
+    from docsort.sorter.rule_evaluator import RuleEvaluator
 
 
 BLANK = Result(status=Status.BLANK, reason="Every page is blank.")
 
 
 @dataclass(frozen=True)
-class Recipe[Extracting: Extractor]:
+class ReadSettings[Extracting: Extractor]:
     """How documents are read and compared."""
 
     method: Extracting
@@ -48,7 +48,7 @@ class Snapshot:
     ocr: str
     model: Model
     taught: Mapping[str, str] = field(default_factory=dict)  # Each example's type, by its id.
-    referee: Referee | None = None  # Where the model has rules.
+    rule_evaluator: RuleEvaluator | None = None  # Where the model has rules.
     least_confidence: float = 0.0  # To accept, where the audit has tightened it.
     edition: str = ""  # Differs after any change.
     extractor: str = ""  # Whose features the model can decide on.
@@ -65,7 +65,7 @@ def warm(pool: Pool, ocr: str, count: int) -> None:
 
 
 def extract_all(
-    pool: Pool, recipe: Recipe[Extractor], inputs: Iterable[Input], cache: Store | None = None
+    pool: Pool, recipe: ReadSettings[Extractor], inputs: Iterable[Input], cache: ModelFolder | None = None
 ) -> Iterator[Extracted | DocumentError]:
     """A document whose features are in the cache is not read again."""
     extractor, seconds = recipe.extractor, limits.MAX_SECONDS
@@ -121,14 +121,14 @@ def unless_blank(pages: Iterator[PageFeatures]) -> Iterator[PageFeatures] | None
     return chain([first], pages) if first else None
 
 
-def _cached(extractor: str, cache: Store, item: Input) -> Extracted | None:
+def _cached(extractor: str, cache: ModelFolder, item: Input) -> Extracted | None:
     with suppress(DocumentError, OSError):  # Sending it will name the cause.
         if features := cache.features(id := content_id(item), extractor):
             return Extracted(id, features)
     return None
 
 
-def _extract(state: tuple[Recipe[Extractor], str, Store | None], item: Input) -> Extracted:
+def _extract(state: tuple[ReadSettings[Extractor], str, ModelFolder | None], item: Input) -> Extracted:
     (recipe, extractor, cache), id = state, content_id(item)
     if cache and (features := cache.features(id, extractor)):
         return Extracted(id, features)
@@ -167,15 +167,15 @@ def answer(snapshot: Snapshot, item: Input, grounds: bool) -> Explanation:
 
 
 def answer_on(snapshot: Snapshot, document: Document, id: str, grounds: bool) -> Explanation:
-    model, referee = snapshot.model, snapshot.referee
-    subject = referee.subject(document) if referee else None
+    model, rule_evaluator = snapshot.model, snapshot.rule_evaluator
+    subject = rule_evaluator.subject(document) if rule_evaluator else None
     opinion, found = Opinion(BLANK, {None: 1.0}), Explanation(BLANK)
     if pages := unless_blank(page_features(subject.pages() if subject else document)):
         pages, again = tee(pages)
         opinion = model.decide(pages)
         found = model.explain(again) if grounds else Explanation(opinion.result)
-    if referee and subject:
-        found = referee.joined(subject, opinion, found if grounds else None)
+    if rule_evaluator and subject:
+        found = rule_evaluator.joined(subject, opinion, found if grounds else None)
     return completed(found, snapshot, len(document), id)
 
 

@@ -6,24 +6,26 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from docsort.errors import DocsortError, DocumentError, ModelError, RuleError
-from docsort.methods import Lesson, Method
+from docsort.methods import Method, TrainingExample
+from docsort.model import Example, ModelFolder
+from docsort.model.audit_log import AuditLog
+from docsort.reading.sources import as_input
 from docsort.results import Advice, Concern
 from docsort.sorter import jobs as work
 from docsort.sorter.auditing.tightening import replay
-from docsort.sorter.rulebook import Rulebook
-from docsort.sorter.sources import as_input
-from docsort.sorter.workers.pool import Pool
-from docsort.store import Example, Store
-from docsort.store.ledger import Ledger
+from docsort.sorter.rule_loader import RuleLoader
+from docsort.workers.pool import Pool
 
 
 class Snapshots:
     """Threads may share it."""
 
-    def __init__(self, store: Store, pool: Pool, recipe: Callable[[], work.Recipe[Method]]) -> None:
+    def __init__(
+        self, store: ModelFolder, pool: Pool, recipe: Callable[[], work.ReadSettings[Method]]
+    ) -> None:
         self._store, self._pool, self._recipe = store, pool, recipe
-        self._ledger, self._audited = Ledger(store.folder), ("", 0.0)
-        self._rules = Rulebook(store.rules)
+        self._ledger, self._audited = AuditLog(store.folder), ("", 0.0)
+        self._rules = RuleLoader(store.rules)
         self._latest: tuple[str, object, work.Snapshot] | None = None
         self._features: dict[str, dict[str, bytes]] = {}  # By extractor, and then by id.
         self._refusals: dict[tuple[str, str], DocumentError] = {}  # By extractor and id.
@@ -64,17 +66,17 @@ class Snapshots:
                 extractor = recipe.extractor
                 revision, rows = self._store.snapshot(extractor, self._features.get(extractor, {}))
                 examples = [example for example, _ in rows]
-                referee = self._rules.referee(examples, recipe.ocr)
+                rule_evaluator = self._rules.rule_evaluator(examples, recipe.ocr)
                 fresh = self._read_again(recipe, [example for example, data in rows if data is None])
                 features = {example.id: data for example, data in rows if data} | fresh
                 readable = [each for each in examples if each.id in features]
                 model = recipe.method.fit(
-                    [Lesson(each.type, each.name, features[each.id], each.id) for each in readable]
+                    [TrainingExample(each.type, each.name, features[each.id], each.id) for each in readable]
                 )
                 taught = {example.id: example.type for example in examples}
                 self._features = {extractor: features}
                 least, edition = self._least_confidence(), os.urandom(8).hex()
-                snapshot = work.Snapshot(recipe.ocr, model, taught, referee, least, edition, extractor)
+                snapshot = work.Snapshot(recipe.ocr, model, taught, rule_evaluator, least, edition, extractor)
                 self._latest = revision, self._rules.edition, snapshot
             return self._latest[2]
 
@@ -84,7 +86,7 @@ class Snapshots:
             self._audited = edition, replay(self._ledger.offers(), self._ledger.tolerance()).least_confidence
         return self._audited[1]
 
-    def _read_again(self, recipe: work.Recipe[Method], examples: list[Example]) -> dict[str, bytes]:
+    def _read_again(self, recipe: work.ReadSettings[Method], examples: list[Example]) -> dict[str, bytes]:
         """Return the features of these examples, made from their kept files.
 
         Features are only a cache, so another release or engine makes its own. It may refuse a file that an

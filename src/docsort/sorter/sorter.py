@@ -11,20 +11,20 @@ from typing import Self
 from docsort.errors import UsageError
 from docsort.methods import DEFAULT_METHOD, Method, method_named
 from docsort.methods.protocol import Advising
+from docsort.model import Example, ModelFolder
 from docsort.names import type_name
 from docsort.ocr import engine
+from docsort.reading.sources import Input, Source, as_input, as_inputs
 from docsort.results import Advice, Batch, Concern, Cutting, Explanation, Result
 from docsort.sorter import jobs as work
 from docsort.sorter.auditing.audit import Audit
 from docsort.sorter.snapshots import Snapshots
-from docsort.sorter.sources import Input, Source, as_input, as_inputs
-from docsort.sorter.splitting.batches import Batches
 from docsort.sorter.studies import Studies
 from docsort.sorter.teaching.learning import Learned, learn_all
 from docsort.sorter.teaching.planning import make_plan
 from docsort.sorter.teaching.plans import Plan, carry_out
-from docsort.sorter.workers.pool import Pool
-from docsort.store import Example, Store
+from docsort.splitting.batches import Batches
+from docsort.workers.pool import Pool
 
 ENOUGH = 5  # Examples of a type.
 
@@ -45,7 +45,7 @@ class Sorter:
         method: str | None = None,
         cluster: str | None = None,
     ) -> None:
-        self._store, self._pool = Store(folder), Pool(jobs, cluster)
+        self._store, self._pool = ModelFolder(folder), Pool(jobs, cluster)
         self._local = self._pool if cluster is None else Pool(jobs)  # For jobs that need this disk.
         self.folder, self.jobs = self._store.folder, self._pool.jobs
         self._chosen = {
@@ -180,16 +180,16 @@ class Sorter:
         self.close()
 
 
-def _settings(store: Store, chosen: dict[str, str]) -> dict[str, str]:
+def _settings(store: ModelFolder, chosen: dict[str, str]) -> dict[str, str]:
     return {"method": DEFAULT_METHOD, "ocr": engine.DEFAULT} | store.settings() | chosen
 
 
 def _learn_many(
-    store: Store, pool: Pool, chosen: dict[str, str], examples: Iterable[tuple[str, Source | Input]]
+    store: ModelFolder, pool: Pool, chosen: dict[str, str], examples: Iterable[tuple[str, Source | Input]]
 ) -> Iterator[Learned]:
     return learn_all(store, pool, _recipe(store, chosen), _settings(store, chosen), examples)
 
 
-def _recipe(store: Store, chosen: dict[str, str]) -> work.Recipe[Method]:
+def _recipe(store: ModelFolder, chosen: dict[str, str]) -> work.ReadSettings[Method]:
     settings = _settings(store, chosen)
-    return work.Recipe(method_named(settings["method"]), settings["ocr"])
+    return work.ReadSettings(method_named(settings["method"]), settings["ocr"])

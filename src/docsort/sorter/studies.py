@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 from docsort.errors import DocumentError, GoneError
 from docsort.features.pages import load, page_features
 from docsort.methods import Method
+from docsort.model import Change, ModelFolder, Study
 from docsort.reading import limits, viewing
+from docsort.reading.sources import Input
 from docsort.reading.thumbnail import thumbnail
 from docsort.results import Explanation
 from docsort.sorter import jobs as work
 from docsort.sorter.snapshots import Snapshots
-from docsort.sorter.sources import Input
 from docsort.sorter.teaching.learning import keep
-from docsort.sorter.workers.pool import Pool, Rank
-from docsort.store import Change, Store, Study
+from docsort.workers.pool import Pool, Rank
 
 if TYPE_CHECKING:
     from docsort.methods.grouping import Proposal
@@ -27,10 +27,10 @@ class Studies:
 
     def __init__(
         self,
-        store: Store,
+        store: ModelFolder,
         pool: Pool,
         snapshots: Snapshots,
-        recipe: Callable[[], work.Recipe[Method]],
+        recipe: Callable[[], work.ReadSettings[Method]],
         settings: Callable[[], dict[str, str]],
     ) -> None:
         self._store, self._pool, self._snapshots = store, pool, snapshots
@@ -82,7 +82,7 @@ def marks(study: Study, found: Explanation) -> list[viewing.Mark]:
     ]
 
 
-def _read(recipe: work.Recipe[Method], item: Input) -> Study:
+def _read(recipe: work.ReadSettings[Method], item: Input) -> Study:
     id = work.content_id(item)
     with work.opened(item, recipe.ocr) as document:
         pages, again = tee(page_features(document))
@@ -94,7 +94,7 @@ def _read(recipe: work.Recipe[Method], item: Input) -> Study:
 
 def _decide(snapshot: work.Snapshot, request: tuple[Input, Study, bool]) -> Explanation:
     item, study, grounds = request
-    if snapshot.referee or study.extractor != snapshot.extractor:  # Rules look at the document itself.
+    if snapshot.rule_evaluator or study.extractor != snapshot.extractor:  # Rules look at the document itself.
         return work.answer(snapshot, item, grounds)
     model, pages = snapshot.model, load(study.features)
     found = model.explain(pages) if grounds else Explanation(model.decide(pages).result)
@@ -106,7 +106,7 @@ def _page(ocr: str, request: tuple[Input, int, int]) -> bytes:
     with work.opened(item, ocr) as document:
         if not 1 <= number <= len(document):
             raise GoneError(f"There is no page {number}. The last is {len(document)}.")
-        return viewing.photograph(document.page(number), pixels)
+        return viewing.render_jpeg(document.page(number), pixels)
 
 
 def _group(_: None, request: tuple[Sequence[bytes], Sequence[str]]) -> list[Proposal]:

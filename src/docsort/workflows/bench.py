@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from docsort import disk
+from docsort.model.cuts import Cuts, Piece
 from docsort.names import part_stem
 from docsort.reading.files import writing_in
 from docsort.sorter.sorter import Sorter
-from docsort.store.cuts import Cuts, Piece
 from docsort.workflows.transfer import digest_of
 
 Numbers = tuple[int, ...]  # A part's pages, as the batch counts them.

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from docsort import disk
 from docsort.errors import DocumentError
+from docsort.model.filings import TRAYS
 from docsort.names import folder_name, numbered
 from docsort.results import Result, Status
-from docsort.store.filings import TRAYS
 from docsort.workflows.history import History
 from docsort.workflows.transfer import Version, digest_of, real, remove_original, transfer, version_of
 from docsort.workflows.twins import Twins

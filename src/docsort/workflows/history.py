@@ -7,11 +7,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from docsort.model import ModelFolder
+from docsort.model.filings import TRAYS, UNSORTED, Record, looks_sorted
+from docsort.model.memory import Memory, recall
 from docsort.names import composed, families, family, folder_name
 from docsort.reading.files import find_files, subfolders
-from docsort.store import Store
-from docsort.store.filings import TRAYS, UNSORTED, Record, looks_sorted
-from docsort.store.memory import Memory, recall
 from docsort.workflows.transfer import digest_of, real, steps
 
 
@@ -51,7 +51,7 @@ class History:
             return not seen.get(place)
         trays = set(TRAYS.values())
         undone = folder in homes or (bool(homes) and homes <= trays and place not in trays)
-        return undone and place not in homes and not Store(self._model).find(id)
+        return undone and place not in homes and not ModelFolder(self._model).find(id)
 
     def stray(self, source: Path, id: str, taken: set[Path]) -> Path | None:
         """The source's earlier filing, if a person has renamed it or moved it where no twin is looked for."""

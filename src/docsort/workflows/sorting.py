@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from docsort.errors import DocumentError, UsageError
+from docsort.model.cuts import Cuts
+from docsort.model.filings import ORIGINALS
+from docsort.model.memory import note_output
 from docsort.names import folder_name
 from docsort.reading.files import find_files
 from docsort.results import Result, Status
 from docsort.sorter.jobs import failure, identity
 from docsort.sorter.sorter import Sorter
-from docsort.store.cuts import Cuts
-from docsort.store.filings import ORIGINALS
-from docsort.store.memory import note_output
 from docsort.workflows.filing import Filer
 from docsort.workflows.history import History
 from docsort.workflows.transfer import real

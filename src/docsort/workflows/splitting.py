@@ -8,16 +8,16 @@ from pathlib import Path
 
 from docsort import disk
 from docsort.errors import DocumentError
+from docsort.model.cuts import Cut, Cuts
+from docsort.model.filings import ORIGINALS, TRAYS
 from docsort.names import family
 from docsort.reading.files import find_files
+from docsort.reading.sources import as_input
 from docsort.results import Batch, Cutting, Part, Progress, Result, Status
 from docsort.sorter.jobs import identity
 from docsort.sorter.sorter import Sorter
-from docsort.sorter.sources import as_input
-from docsort.sorter.splitting.batches import failed
-from docsort.sorter.splitting.spans import Span
-from docsort.store.cuts import Cut, Cuts
-from docsort.store.filings import ORIGINALS, TRAYS
+from docsort.splitting.batches import failed
+from docsort.splitting.spans import Span
 from docsort.workflows.bench import Bench, Numbers, open_bench, piece_of
 from docsort.workflows.sorting import Filed, StrPath, files_to_sort, filing
 from docsort.workflows.transfer import Version, version_of

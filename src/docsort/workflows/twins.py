@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from docsort.model.filings import TRAYS
 from docsort.names import families, family
-from docsort.store.filings import TRAYS
 from docsort.workflows.transfer import Version, digest_of, version_of
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz, process
 
-from docsort.ocr.engine import Reading
+from docsort.ocr.engine import LineText
 from docsort.reading.page import Page
 from docsort.reading.raster import Region
 
@@ -81,5 +81,5 @@ def _lines(page: Page, count: int) -> Sequence[Region]:
     return page.layout.lines[:count] if page.layout else []
 
 
-def _letters(reading: Reading) -> int:
+def _letters(reading: LineText) -> int:
     return sum(map(str.isalpha, reading.text))

@@ -7,7 +7,7 @@ from docsort.methods.a2ing import wording
 from docsort.methods.a2ing.classifiers import Classifier, TextClassifier
 from docsort.methods.a2ing.vote import Vote, joined
 from docsort.methods.chances import opinion
-from docsort.methods.protocol import Lesson, Opinion
+from docsort.methods.protocol import Opinion, TrainingExample
 from docsort.methods.untaught import Untaught
 from docsort.results import Explanation
 
@@ -43,7 +43,7 @@ class Panel:
 
 
 class LearningPanel(Panel):
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: TrainingExample) -> None:
         page = load(lesson.features)[0]
         for each in self._classifiers:
             each.note(lesson.type, page)

@@ -8,7 +8,7 @@ from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
 from docsort.methods.a2ing.classifiers import Classifier, ShapeClassifier, TextClassifier
 from docsort.methods.a2ing.learner import LearningPanel, Panel
-from docsort.methods.protocol import Lesson, Model
+from docsort.methods.protocol import Model, TrainingExample
 from docsort.methods.untaught import Untaught
 
 # The furthest that a neuron reaches, between vectors of length 1. Each is about the largest that kept
@@ -35,7 +35,7 @@ class A2ingMethod:
     def learner(self) -> LearningPanel:
         return LearningPanel(self._classifiers())
 
-    def fit(self, lessons: Sequence[Lesson]) -> Model:
+    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
         if not lessons:
             return Untaught()
         ordered = sorted(lessons, key=lambda lesson: (lesson.features, lesson.type))

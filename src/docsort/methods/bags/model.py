@@ -12,7 +12,7 @@ from docsort.methods.bags.doubt import Doubt
 from docsort.methods.bags.fusion import Fusion, Part
 from docsort.methods.bags.histograms import Bag, VisualWords, Words, words_in
 from docsort.methods.bags.svm import Numbers
-from docsort.methods.protocol import NEAREST, Lesson, Model, Opinion, by_content
+from docsort.methods.protocol import NEAREST, Model, Opinion, TrainingExample, by_content
 from docsort.methods.telling import with_words
 from docsort.methods.untaught import Untaught
 from docsort.ocr.runtime import Floats
@@ -33,12 +33,12 @@ class BagsMethod:
         descriptors = ["keypoints"] if VisualWords in self.bags else []
         return page_features.dump([(next(iter(pages)), budget)], descriptors)
 
-    def fit(self, lessons: Sequence[Lesson]) -> Model:
+    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
         return BagsModel(self, lessons) if lessons else Untaught()
 
 
 class BagsModel:
-    def __init__(self, method: BagsMethod, lessons: Sequence[Lesson]) -> None:
+    def __init__(self, method: BagsMethod, lessons: Sequence[TrainingExample]) -> None:
         ordered = by_content(lessons)
         pages = [page_features.load(lesson.features)[0] for lesson in ordered]
         self._types = list(dict.fromkeys(lesson.type for lesson in ordered))

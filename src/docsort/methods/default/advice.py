@@ -9,7 +9,7 @@ from docsort.methods.default.matching import Matcher
 from docsort.methods.default.regression import SUSPECT_MARGIN
 from docsort.methods.default.shortlist import Shortlists
 from docsort.methods.default.views import FIRST_PAGE
-from docsort.methods.protocol import Lesson
+from docsort.methods.protocol import TrainingExample
 from docsort.results import Advice, Concern
 
 # The values were chosen on draws of real types, some split in two and some with wrong examples put in.
@@ -24,7 +24,7 @@ VARIED_SHARE, UNRECOGNISED = 0.4, 0.35
 
 
 def advise(shortlists: Shortlists) -> Iterator[Advice]:
-    doubts: list[tuple[Lesson, str | None]] = []
+    doubts: list[tuple[TrainingExample, str | None]] = []
     twins, unrecognised = set[tuple[str, ...]](), Counter[str]()
     for specimen in shortlists.doubtful():
         lesson = specimen.lesson

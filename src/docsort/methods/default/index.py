@@ -11,7 +11,7 @@ from docsort.methods.default import specimens
 from docsort.methods.default.kernel import LOOK_SHARE
 from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.views import JOINED, View, view
-from docsort.methods.protocol import Lesson
+from docsort.methods.protocol import TrainingExample
 from docsort.ocr.runtime import Floats
 
 BUCKETS = 2**18  # Grams share so many lists of examples. More make the index slow to build.
@@ -27,7 +27,7 @@ _ROWS = 500
 class Index:
     """The examples come type by type."""
 
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
+    def __init__(self, lessons: Sequence[TrainingExample]) -> None:
         from scipy.sparse import csr_array  # A tenth of a second, which a small model need not pay.
 
         self._lessons, types = lessons, [lesson.type for lesson in lessons]

@@ -14,7 +14,7 @@ from docsort.methods.default.explaining import explain
 from docsort.methods.default.reasons import reason
 from docsort.methods.default.shortlist import Shortlists
 from docsort.methods.default.views import BUDGETS, LATER_BUDGET, VERIFYING_BUDGET
-from docsort.methods.protocol import CANDIDATES, Learner, Lesson, Model, Opinion
+from docsort.methods.protocol import CANDIDATES, Learner, Model, Opinion, TrainingExample
 from docsort.methods.untaught import Untaught
 from docsort.results import Advice, Candidate, Explanation, Result, Status
 
@@ -27,7 +27,7 @@ class DefaultMethod:
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
         return specimens.extract(pages)
 
-    def fit(self, lessons: Sequence[Lesson]) -> Model:
+    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
         return DefaultModel(lessons) if lessons else Untaught()
 
     def learner(self) -> Learner:
@@ -38,13 +38,13 @@ class _Refitting:
     """It learns from people alone, and is always the model that their answers so far would give."""
 
     def __init__(self) -> None:
-        self._lessons: list[Lesson] = []
+        self._lessons: list[TrainingExample] = []
         self._model: Model = Untaught()
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         return self._model.decide(pages)
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: TrainingExample) -> None:
         self._lessons.append(lesson)
         self._model = DefaultModel(self._lessons)
 
@@ -55,7 +55,7 @@ class _Refitting:
 class DefaultModel:
     """A model that is no more than its examples. All else is worked out from them when first needed."""
 
-    def __init__(self, lessons: Sequence[Lesson], decision: Decision | None = None) -> None:
+    def __init__(self, lessons: Sequence[TrainingExample], decision: Decision | None = None) -> None:
         self._lessons, self._decision = tuple(lessons), decision
 
     def __reduce__(self) -> tuple[object, ...]:

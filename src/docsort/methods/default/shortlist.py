@@ -16,7 +16,7 @@ from docsort.methods.default.matching import Match, Matcher
 from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.terms import Indices
 from docsort.methods.default.views import view
-from docsort.methods.protocol import Lesson, by_content
+from docsort.methods.protocol import TrainingExample, by_content
 
 WHOLE = 160  # Up to so many examples, all are used. A fit on that many still takes only milliseconds.
 TYPES, EXAMPLES = 16, 96  # Beyond that. With 12 types, broad genres lost 4 points of accuracy.
@@ -26,7 +26,7 @@ RIVAL, AS_GOOD = 0.75, 0.03
 
 
 class Shortlists:
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
+    def __init__(self, lessons: Sequence[TrainingExample]) -> None:
         self.lessons = ordered = by_content(lessons)
         unpacked = lru_cache(2 * WHOLE)(lambda index: Specimen(ordered[index]))
         self._matchers = lru_cache(4)(lambda chosen: Matcher([*map(unpacked, chosen)]))

@@ -23,7 +23,7 @@ from docsort.methods.default.views import (
     view,
     whole_pages,
 )
-from docsort.methods.protocol import Lesson
+from docsort.methods.protocol import TrainingExample
 
 VERSION = 1  # Raise this with any change to terms or sketches.
 TERM = np.dtype("<u4")
@@ -48,11 +48,11 @@ def _by_stage(nested: Sequence[Terms]) -> bytes:
     return np.concatenate([nested[0], *added]).astype(TERM).tobytes()
 
 
-def footers(lessons: Sequence[Lesson]) -> NDArray[np.void]:
+def footers(lessons: Sequence[TrainingExample]) -> NDArray[np.void]:
     return np.frombuffer(b"".join(lesson.features[-FOOTER.itemsize :] for lesson in lessons), FOOTER)
 
 
-def all_grams(lessons: Sequence[Lesson], counts: NDArray[np.uint32]) -> Terms:
+def all_grams(lessons: Sequence[TrainingExample], counts: NDArray[np.uint32]) -> Terms:
     """One example's after another's."""
     starts = (-FOOTER.itemsize - TERM.itemsize * counts.astype(int)).tolist()
     own = (
@@ -65,7 +65,7 @@ def all_grams(lessons: Sequence[Lesson], counts: NDArray[np.uint32]) -> Terms:
 class Specimen:
     """An example, unpacked."""
 
-    def __init__(self, lesson: Lesson) -> None:
+    def __init__(self, lesson: TrainingExample) -> None:
         self.lesson, self.pages = lesson, page_features.load(lesson.features)
         [footer] = footers([lesson])
         word_counts, gram_counts = footer["words"].tolist(), footer["grams"].tolist()

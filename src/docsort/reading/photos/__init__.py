@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from docsort.ocr.engine import Engine, Reading
+from docsort.ocr.engine import Engine, LineText
 from docsort.ocr.runtime import Pixels
 from docsort.reading.ink import FAINTEST_INK
 from docsort.reading.layout import WORD_LENGTH, look_at
@@ -102,7 +102,7 @@ def _has_lines(sheet: Raster, engine: Engine) -> bool:
     return sum(_is_word(reading, PLAUSIBLE) for reading in readings) >= FEWEST_LINES
 
 
-def _is_word(reading: Reading, least_confidence: float) -> bool:
+def _is_word(reading: LineText, least_confidence: float) -> bool:
     return reading.confidence >= least_confidence and sum(map(str.isalnum, reading.text)) >= WORD_LETTERS
 
 

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from docsort import disk
 from docsort.errors import DocumentError, ModelError, UsageError
+from docsort.model import ModelFolder, Offer
+from docsort.model.audit_log import AuditLog
+from docsort.reading.sources import Input, Source, as_input
 from docsort.results import Result
 from docsort.sorter.auditing.rates import clean_checks_needed, lower_bound, read_rate, upper_bound
 from docsort.sorter.auditing.tightening import DEFAULT_TOLERANCE, Tightening, replay
 from docsort.sorter.jobs import content_id, failure
-from docsort.sorter.sources import Input, Source, as_input
 from docsort.sorter.teaching.learning import Learner
-from docsort.store import Offer, Store
-from docsort.store.ledger import Ledger
 
 SHARE = 0.03  # Few enough to be checked, and 10,000 filings give the 299 checks that can show 1%.
 
@@ -55,8 +55,8 @@ class Report:
 class Audit:
     """Offers accepted documents for a check, takes the answers, and reports. Threads may share it."""
 
-    def __init__(self, store: Store, learn: Learner) -> None:
-        self._store, self._ledger, self._learn = store, Ledger(store.folder), learn
+    def __init__(self, store: ModelFolder, learn: Learner) -> None:
+        self._store, self._ledger, self._learn = store, AuditLog(store.folder), learn
 
     @property
     def tolerance(self) -> float:

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import median_low
 
+from docsort.model import Offer
 from docsort.sorter.auditing.rates import lower_bound
-from docsort.store import Offer
 
 DEFAULT_TOLERANCE = 0.01
 

@@ -6,15 +6,15 @@ A decision is learned once, when it is first seen. So what was done to the model
 from collections import defaultdict
 from pathlib import Path
 
+from docsort.model import ModelFolder
+from docsort.model.audit_log import AuditLog
+from docsort.model.filings import TRAYS, Record
+from docsort.model.memory import Sighting, recall
 from docsort.names import composed, counted, folder_name, listed, type_of_folder
 from docsort.reading.files import subfolders
 from docsort.results import Status
 from docsort.sorter.teaching.plans import Plan
 from docsort.sorter.teaching.survey import Found, is_tray, survey, wholesale
-from docsort.store import Store
-from docsort.store.filings import TRAYS, Record
-from docsort.store.ledger import Ledger
-from docsort.store.memory import Sighting, recall
 
 _TEACH = " `docsort learn --type` learns whatever it is given."
 _WHOLE = "a whole folder that is renamed or merged says nothing on each file." + _TEACH
@@ -27,12 +27,12 @@ _STILL_TAUGHT = "an example that no move has taught stays one in a tray. `docsor
 
 
 class Decisions:
-    def __init__(self, record: Record, store: Store) -> None:
+    def __init__(self, record: Record, store: ModelFolder) -> None:
         self._record, self._model, self._plan = record, store.folder, Plan(tree=record.token)
         self._memory = recall(store.folder, self._plan.tree)
         self._examples = {example.id: example for example in store.examples()}
         self._types = {folder_name(example.type): example.type for example in self._examples.values()}
-        self._offered = {offer.id for offer in Ledger(store.folder).offers()}
+        self._offered = {offer.id for offer in AuditLog(store.folder).offers()}
         self._whole: set[tuple[int, str, str]] = set()
         self._passed = defaultdict[str, list[str]](list)
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from docsort.errors import DocumentError, UsageError
 from docsort.methods import Method
+from docsort.model import Change, ModelFolder
 from docsort.names import type_name
+from docsort.reading.sources import Input, Source, as_input
 from docsort.sorter import jobs as work
-from docsort.sorter.sources import Input, Source, as_input
-from docsort.sorter.workers.pool import Pool
-from docsort.store import Change, Store
+from docsort.workers.pool import Pool
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ type Learner = Callable[[Iterable[tuple[str, Source | Input]]], Iterator[Learned
 
 
 def learn_all(
-    store: Store,
+    store: ModelFolder,
     pool: Pool,
-    recipe: work.Recipe[Method],
+    recipe: work.ReadSettings[Method],
     settings: dict[str, str],
     examples: Iterable[tuple[str, Source | Input]],
 ) -> Iterator[Learned]:
@@ -57,7 +57,7 @@ def learn_all(
 
 
 def keep(
-    store: Store, settings: dict[str, str], extractor: str, type: str, item: Input, read: work.Extracted
+    store: ModelFolder, settings: dict[str, str], extractor: str, type: str, item: Input, read: work.Extracted
 ) -> Change:
     """Make it an example, if it is still what was read."""
     with item.open() as file:

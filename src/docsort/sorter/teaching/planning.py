@@ -4,18 +4,18 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from docsort.errors import RuleError
+from docsort.model import ModelFolder
+from docsort.model.filings import SHEETS, Record, looks_sorted
+from docsort.model.memory import recall
 from docsort.names import composed, counted, listed
 from docsort.reading.files import find_files, type_folders
 from docsort.sorter.jobs import identity
-from docsort.sorter.rulebook import Rulebook
+from docsort.sorter.rule_loader import RuleLoader
 from docsort.sorter.teaching.decisions import Decisions
 from docsort.sorter.teaching.plans import Plan
-from docsort.store import Store
-from docsort.store.filings import SHEETS, Record, looks_sorted
-from docsort.store.memory import recall
 
 
-def make_plan(folder: Path, store: Store) -> Plan:
+def make_plan(folder: Path, store: ModelFolder) -> Plan:
     with closing(Record(folder)) as record:
         if record.exists:
             record.check()
@@ -36,9 +36,9 @@ def make_plan(folder: Path, store: Store) -> Plan:
     return plan
 
 
-def _maybe_filed(found: dict[str, list[Path]], store: Store) -> set[str]:
+def _maybe_filed(found: dict[str, list[Path]], store: ModelFolder) -> set[str]:
     """The types whose folders an earlier release may have filled. One of mostly examples is a person's."""
-    taught, rules = {example.id: example.type for example in store.examples()}, Rulebook(store.rules)
+    taught, rules = {example.id: example.type for example in store.examples()}, RuleLoader(store.rules)
     with suppress(RuleError):  # Learning needs no rules.
         rules.refresh()
     known = {*taught.values(), *rules.types, *recall(store.folder, "").renamed}

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from docsort.errors import ModelError
+from docsort.model import Change, Example, ModelFolder
+from docsort.model.audit_log import AuditLog
+from docsort.model.memory import Sighting, remember
 from docsort.sorter.teaching.learning import Learned, Learner
-from docsort.store import Change, Example, Store
-from docsort.store.ledger import Ledger
-from docsort.store.memory import Sighting, remember
 
 
 @dataclass
@@ -23,12 +23,12 @@ class Plan:
     ids: dict[str, str] = field(default_factory=dict)  # Of the examples that have a sighting, by path.
 
 
-def carry_out(plans: Sequence[Plan], store: Store, learn: Learner) -> Iterator[Learned]:
+def carry_out(plans: Sequence[Plan], store: ModelFolder, learn: Learner) -> Iterator[Learned]:
     for plan in plans:
         if plan.withdrawn:
             store.forget([example.id for example, _ in plan.withdrawn], lasting=False)
         for id in plan.disowned:
-            Ledger(store.folder).disown(id)
+            AuditLog(store.folder).disown(id)
         yield from (Learned(path, example.type, Change.REMOVED) for example, path in plan.withdrawn)
         with suppress(ModelError):  # With nothing to learn, a read-only model is no fault.
             unmoved = plan.sightings.keys() - plan.ids.values()

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from docsort.errors import DocumentError
+from docsort.model.filings import Filing, Record
+from docsort.model.memory import Sighting
 from docsort.names import composed
 from docsort.reading.files import find_files
+from docsort.reading.sources import as_input
 from docsort.sorter.jobs import content_id
-from docsort.sorter.sources import as_input
-from docsort.store.filings import Filing, Record
-from docsort.store.memory import Sighting
 
 # A folder counts as merged if at least so many filings went one way, and at most one in so many stayed.
 # Fewer are what a person can look through and find all misfiled, as when one new issuer passed for another.

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from docsort.errors import FolderError
+from docsort.model import ModelFolder
+from docsort.model.filings import Record
+from docsort.model.memory import last_output
 from docsort.names import folder_name
 from docsort.reading.files import plain_files
 from docsort.results import Batch, Cutting, Part, Result, Status
 from docsort.sorter.sorter import Sorter
-from docsort.store import Store
-from docsort.store.filings import Record
-from docsort.store.memory import last_output
 from docsort.workflows.mailroom.answers import Answers
 from docsort.workflows.mailroom.cabinet import REASON, Cabinet
 from docsort.workflows.mailroom.catalogue import Catalogue
@@ -47,7 +47,7 @@ class Mailroom:
         settle: float,
         cutting: Cutting | None = None,
     ) -> None:
-        Store(sorter.folder).check()
+        ModelFolder(sorter.folder).check()
         sorter.studies.warm()
         self.sorter, self.chores, self.catalogue = sorter, Chores(), Catalogue(sorter)
         self.into = Path(os.path.abspath(into or _usual_output(sorter)))  # noqa: PTH100 - Links stay links.

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from docsort.errors import ConflictError, DocumentError, FolderError, GoneError, UsageError
+from docsort.model import ModelFolder, Study
+from docsort.model.audit_log import AuditLog
+from docsort.model.filings import ASIDE, TRAYS
+from docsort.model.memory import recall
 from docsort.names import folder_name, type_name
+from docsort.reading.sources import as_input
 from docsort.results import Status
 from docsort.sorter.sorter import Sorter
-from docsort.sorter.sources import as_input
-from docsort.store import Store, Study
-from docsort.store.filings import ASIDE, TRAYS
-from docsort.store.ledger import Ledger
-from docsort.store.memory import recall
 from docsort.workflows.mailroom.cabinet import Cabinet
 from docsort.workflows.mailroom.clerk import Clerk
 from docsort.workflows.mailroom.queue import GONE, Item, Queue, State
@@ -44,7 +44,7 @@ class Answer:
 
 class Answers:
     def __init__(self, sorter: Sorter, cabinet: Cabinet, queue: Queue, clerk: Clerk) -> None:
-        self._sorter, self._store, self._ledger = sorter, Store(sorter.folder), Ledger(sorter.folder)
+        self._sorter, self._store, self._ledger = sorter, ModelFolder(sorter.folder), AuditLog(sorter.folder)
         self._cabinet, self._queue, self._clerk = cabinet, queue, clerk
         self._answers: dict[str, Answer] = {}
         self._by_content: dict[str, Answer] = {}

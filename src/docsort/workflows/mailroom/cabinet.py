@@ -12,12 +12,12 @@ from typing import BinaryIO
 
 from docsort import disk
 from docsort.errors import DocumentError, FolderError, UsageError
+from docsort.model.filings import ORIGINALS, TRAYS
+from docsort.model.memory import note_output
 from docsort.names import folder_name
 from docsort.reading.files import is_wanted, subfolders, writing_in
 from docsort.results import Result, Status
 from docsort.sorter.sorter import Sorter
-from docsort.store.filings import ORIGINALS, TRAYS
-from docsort.store.memory import note_output
 from docsort.workflows.filing import Filer, tidied
 from docsort.workflows.history import History
 from docsort.workflows.transfer import steps

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from docsort.errors import DocumentError, GoneError, UsageError
+from docsort.model import Example, ModelFolder
+from docsort.reading.sources import as_input
 from docsort.results import Advice
 from docsort.sorter.sorter import Sorter
-from docsort.sorter.sources import as_input
-from docsort.store import Example, Store
 
 THUMBNAILS = 256  # That are kept: one for each type that the queue may offer, in 6 MB.
 
 
 class Catalogue:
     def __init__(self, sorter: Sorter) -> None:
-        self._sorter, self._store = sorter, Store(sorter.folder)
+        self._sorter, self._store = sorter, ModelFolder(sorter.folder)
         self._examples = self._until_changed(sorter.types)
         self.advice: Callable[[], list[Advice]] = self._until_changed(sorter.advice)
         self.thumbnail = lru_cache(THUMBNAILS)(self._thumbnail)

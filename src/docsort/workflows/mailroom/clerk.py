@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from docsort.errors import BlankError, DocumentError, FolderError
+from docsort.model import Study
+from docsort.model.audit_log import AuditLog
+from docsort.model.filings import TRAYS
+from docsort.model.shelf import Shelf
 from docsort.names import folder_name
+from docsort.reading.sources import as_input
 from docsort.results import Result, Status
 from docsort.sorter.jobs import BLANK, Snapshot, failure, identity
 from docsort.sorter.sorter import Sorter
-from docsort.sorter.sources import as_input
-from docsort.sorter.workers.pool import Rank
-from docsort.store import Study
-from docsort.store.filings import TRAYS
-from docsort.store.ledger import Ledger
-from docsort.store.shelf import Shelf
+from docsort.workers.pool import Rank
 from docsort.workflows.mailroom.cabinet import Cabinet
 from docsort.workflows.mailroom.queue import Item, Queue, State
 
@@ -24,7 +24,7 @@ READ_AT_ONCE, DECIDE_AT_ONCE = 4, 16  # For each worker. Between two rounds, a n
 
 class Clerk:
     def __init__(self, sorter: Sorter, cabinet: Cabinet, queue: Queue) -> None:
-        self._studies, self._jobs, self._ledger = sorter.studies, sorter.jobs, Ledger(sorter.folder)
+        self._studies, self._jobs, self._ledger = sorter.studies, sorter.jobs, AuditLog(sorter.folder)
         self._cabinet, self._queue, self.shelf = cabinet, queue, Shelf(cabinet.into)
         self.cleared = 0
         self._shelved: set[str] | None = None  # An earlier run may have left some.

@@ -8,13 +8,13 @@ from itertools import islice
 
 from docsort.errors import FolderError, GoneError
 from docsort.methods.protocol import CANDIDATES
+from docsort.reading.sources import as_input
 from docsort.reading.viewing import Mark
 from docsort.results import Explanation, LineCheck
 from docsort.sorter.jobs import BLANK
 from docsort.sorter.sorter import Sorter
-from docsort.sorter.sources import as_input
 from docsort.sorter.studies import marks
-from docsort.sorter.workers.pool import Rank
+from docsort.workers.pool import Rank
 from docsort.workflows.mailroom.catalogue import Catalogue
 from docsort.workflows.mailroom.clerk import Clerk
 from docsort.workflows.mailroom.queue import GONE, Item, Kind, Queue, State

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from docsort import disk
 from docsort.errors import FolderError, UsageError
+from docsort.model.filings import ASIDE, ORIGINALS, TRAYS
 from docsort.reading.files import plain_files
 from docsort.results import Result, Status
 from docsort.sorter.sorter import Sorter
-from docsort.store.filings import ASIDE, ORIGINALS, TRAYS
 from docsort.workflows.mailroom.arrivals import Arrival, stamp_of
 from docsort.workflows.mailroom.chores import RETRY_SECONDS, Chores
 from docsort.workflows.transfer import steps

@@ -8,8 +8,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from docsort.errors import DocumentError
+from docsort.model.filings import Outcome, Record
 from docsort.reading.files import open_file
-from docsort.store.filings import Outcome, Record
 from docsort.workflows.mailroom.cabinet import REASON
 from docsort.workflows.transfer import Version
 

@@ -15,10 +15,10 @@ from itertools import islice
 from pathlib import Path
 
 from docsort.errors import GoneError
+from docsort.model.filings import TRAYS
 from docsort.reading.files import plain_files
 from docsort.results import Result, Status
 from docsort.sorter.auditing.audit import Audit
-from docsort.store.filings import TRAYS
 from docsort.workflows.mailroom.cabinet import Cabinet
 from docsort.workflows.transfer import Version, steps, version_of
 

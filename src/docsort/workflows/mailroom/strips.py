@@ -9,10 +9,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from docsort.errors import GoneError, UsageError
+from docsort.model.cuts import Cut, Cuts, Piece
 from docsort.results import Part, Result
 from docsort.sorter.sorter import Sorter
-from docsort.sorter.splitting.spans import Span
-from docsort.store.cuts import Cut, Cuts, Piece
+from docsort.splitting.spans import Span
 from docsort.workflows.bench import Bench, Numbers, open_bench, piece_of
 from docsort.workflows.transfer import Version, digest_of, version_of
 

@@ -1,0 +1,1 @@
+"""Measures docsort on labelled documents, and reports the scores."""

@@ -1,0 +1,115 @@
+"""The audit's part of the model: its salt, its dial, and each document that it offered for a check."""
+
+from pathlib import Path
+from sqlite3 import Connection
+
+from docsort.model.database import create, decode, encode, revise, transaction
+from docsort.model.records import Offer
+
+NO_TYPE = ""  # The answer for a document of no known type. No type has this name.
+
+_SELECT = "SELECT number, id, type, confidence, path, size, answer, ifnull(sitting, 0) FROM offers"
+
+
+class AuditLog:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def salt(self) -> str:
+        """Made on first use, and then never changed."""
+        if not (salt := self._value("salt")):
+            create(self._folder)
+            with transaction(self._folder, write=True) as db:
+                db.execute("INSERT OR IGNORE INTO audit VALUES ('salt', hex(randomblob(16)))")
+        return salt or self._value("salt")
+
+    def edition(self) -> str:
+        """Differs after any change to the answers or the dial."""
+        return self._value("edition")
+
+    def tolerance(self) -> float | None:
+        return float(value) if (value := self._value("tolerance")) else None
+
+    def tolerate(self, rate: float) -> None:
+        create(self._folder)
+        with transaction(self._folder, write=True) as db:
+            db.execute("REPLACE INTO audit VALUES ('tolerance', ?)", (repr(rate),))
+            _revise(db)
+
+    def offers(self) -> list[Offer]:
+        return self._offers("ORDER BY number")
+
+    def unanswered(self) -> list[Offer]:
+        return self._offers("WHERE answer IS NULL ORDER BY number")
+
+    def find(self, id: str) -> Offer | None:
+        return next(iter(self._offers("WHERE id = ?", id)), None)
+
+    def offer(self, id: str, type: str, confidence: float, path: Path, size: int) -> bool:
+        """Never an example, and never twice. One that still waits follows its latest filing."""
+        with transaction(self._folder, write=True) as db:
+            query = (
+                "INSERT INTO offers (id, type, confidence, path, size) SELECT :id, :type, :sure, :path, :size"
+                " WHERE :id NOT IN (SELECT id FROM examples) ON CONFLICT (id) DO UPDATE"
+                " SET type = :type, confidence = :sure, path = :path WHERE answer IS NULL"
+            )
+            values = {"id": id, "type": type, "sure": confidence, "path": encode(str(path)), "size": size}
+            return db.execute(query, values).rowcount > 0
+
+    def disown(self, id: str) -> None:
+        """Answer that it is of no known type."""
+        with transaction(self._folder, write=True) as db:
+            answer(db, id, NO_TYPE)
+
+    def reopen(self, id: str, path: Path) -> None:
+        """Take back the answer."""
+        with transaction(self._folder, write=True) as db:
+            query = "UPDATE offers SET answer = NULL, sitting = NULL, path = ? WHERE id = ?"
+            if db.execute(query, (encode(str(path)), id)).rowcount:
+                _revise(db)
+
+    def retract(self, id: str) -> None:
+        """The filing was taken back before anybody checked it."""
+        with transaction(self._folder, write=True) as db:
+            db.execute("DELETE FROM offers WHERE id = ? AND answer IS NULL", (id,))
+
+    def _value(self, key: str) -> str:
+        with transaction(self._folder) as db:
+            return "".join(value for (value,) in db.execute("SELECT value FROM audit WHERE key = ?", (key,)))
+
+    def _offers(self, clause: str, *values: object) -> list[Offer]:
+        with transaction(self._folder) as db:
+            rows = db.execute(f"{_SELECT} {clause}", values).fetchall()
+        return [
+            Offer(number, id, type, confidence, path and Path(decode(path)), *rest)
+            for number, id, type, confidence, path, *rest in rows
+        ]
+
+
+# These are parts of the store's own changes, so that an example and its answer never disagree.
+
+
+def answer(db: Connection, id: str, type: str) -> None:
+    """The path goes, since nobody has to find the file again. A changed mind keeps its place in the log."""
+    query = (
+        "UPDATE offers SET answer = :type, path = NULL, sitting = ifnull(sitting, (SELECT max(number)"
+        " FROM offers)) WHERE id = :id AND answer IS NOT :type"
+    )
+    if db.execute(query, {"id": id, "type": type}).rowcount:
+        _revise(db)
+
+
+def rename(db: Connection, old: str, new: str) -> None:
+    db.execute("UPDATE offers SET type = ? WHERE type = ?", (new, old))
+    db.execute("UPDATE offers SET answer = ? WHERE answer = ?", (new, old))
+    _revise(db)
+
+
+def withdraw(db: Connection, column: str, value: str) -> None:
+    """Stop asking about a forgotten example or type. Checks stay, or forgetting would flatter the rate."""
+    db.execute(f"UPDATE offers SET path = NULL WHERE {column} = ?", (value,))
+
+
+def _revise(db: Connection) -> None:
+    db.execute("REPLACE INTO audit VALUES ('edition', hex(randomblob(16)))")
+    revise(db)

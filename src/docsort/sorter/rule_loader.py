@@ -1,0 +1,56 @@
+"""A model folder's rule file, read again whenever it changes. Without one, nothing of rules is imported."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docsort.model import Example
+from docsort.reading.sources import Input, as_input
+
+if TYPE_CHECKING:
+    from docsort.rules.file import RuleFile
+    from docsort.sorter.rule_evaluator import RuleEvaluator
+
+
+class RuleLoader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._rules: RuleFile | None = None
+        self.edition: object = None  # Differs after a change to the file, or to a logo or code that it names.
+
+    @property
+    def types(self) -> list[str]:
+        return sorted(self._rules.has) if self._rules else []
+
+    def refresh(self) -> None:
+        own = _state(self._path)
+        if (own, self._named()) != self.edition:
+            rules = None
+            if os.path.lexists(self._path):  # A broken link is a mistake to report.
+                from docsort.rules.file import read_rules
+
+                rules = read_rules(self._path)
+            self._rules = rules
+            self.edition = own, self._named()
+
+    def rule_evaluator(self, examples: Iterable[Example], ocr: str) -> RuleEvaluator | None:
+        if not (self._rules and self._rules.has):
+            return None
+        from docsort.sorter.rule_evaluator import RuleEvaluator
+
+        by_type: dict[str, list[Input]] = {}
+        for example in examples:
+            by_type.setdefault(example.type, []).append(as_input(example.path))
+        return RuleEvaluator(self._rules, by_type, ocr)
+
+    def _named(self) -> list[object]:
+        return [_state(path) for path in self._rules.files] if self._rules else []
+
+
+def _state(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

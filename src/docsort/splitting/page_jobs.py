@@ -1,0 +1,135 @@
+"""What workers do with some pages of a batch."""
+
+import pickle
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache, partial
+from itertools import islice, starmap
+from pathlib import Path
+
+from docsort import disk
+from docsort.errors import DocumentError
+from docsort.features import pages as page_features
+from docsort.features.blanks import Content, Neighbour, examine, printed_pages
+from docsort.features.glance import TOP_BUDGET, glance
+from docsort.features.separators import PATCHT, is_separator
+from docsort.methods.cutting import Samples, Sight
+from docsort.methods.cutting.samples import LONGEST
+from docsort.methods.cutting.signs import is_worth_asking
+from docsort.reading.document import Document
+from docsort.reading.excerpts import open_pages, write_pages
+from docsort.reading.files import writing_in
+from docsort.reading.page import Page
+from docsort.reading.sources import Input
+from docsort.results import Cutting, Result
+from docsort.sorter import jobs as work
+
+
+class Mute(Enum):
+    """A page that has no say in where documents start."""
+
+    SEPARATOR = auto()
+    BLANK = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class EarlyBack:
+    """The back of a sheet that was scanned before its front, and so belongs with the page after it."""
+
+    kind: Mute
+
+
+Leaf = Sight | Mute | EarlyBack | DocumentError
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    snapshot: work.Snapshot
+    samples: Samples
+
+
+def count(ocr: str, item: Input) -> int:
+    with work.opened(item, ocr) as document:
+        return len(document)
+
+
+def look_at(
+    known: Knowledge, request: tuple[tuple[Input, Cutting], Sequence[int]]
+) -> list[tuple[Leaf, bytes]]:
+    """Each with what was read of it, in case its document has to be looked at again."""
+    (item, cutting), numbers = request
+    found: list[tuple[Leaf, bytes]] = []
+    with work.opened(item, known.snapshot.ocr) as document:
+        page_at = lru_cache(3)(document.page)  # A back is compared with the pages on both sides.
+        for number in numbers:
+            before, after = (partial(_neighbour, page_at, len(document), number + step) for step in (-1, 1))
+            try:
+                leaf = _leaf(known, document, page_at(number), (before, after), cutting)
+            except DocumentError as error:
+                leaf = error.with_traceback(None)
+            filed = isinstance(leaf, Sight) and leaf.result and leaf.result.type
+            found.append((leaf, pickle.dumps({} if filed else page_at(number).readings)))
+    return found
+
+
+def classify(snapshot: work.Snapshot, request: tuple[Input, Sequence[dict[int, bytes]]]) -> list[Result]:
+    """Each part is its pages' numbers, with what `look_at` read of them."""
+    item, parts = request
+
+    def recalled(number: int, readings: bytes) -> Page:
+        (page := document.page(number)).readings = pickle.loads(readings) if readings else {}
+        return page
+
+    with work.opened(item, snapshot.ocr) as document:
+        own = (document.part([*part], *starmap(recalled, part.items())) for part in parts)
+        return [work.answer_on(snapshot, each, "", False).result for each in own]
+
+
+def later_pages(ocr: str, request: tuple[Input, int, int]) -> bytes:
+    """Of an example, past the last page of the so many that its method keeps."""
+    item, last, kept = request
+    with work.opened(item, ocr) as document:
+        printed = printed_pages(map(document.page, range(last + 1, len(document) + 1)))
+        pages = map(page_features.features_of_page, printed)
+        return page_features.dump((page, TOP_BUDGET) for page in islice(pages, max(0, LONGEST - kept)))
+
+
+def write(_: None, request: tuple[Path, Sequence[tuple[str, Sequence[tuple[Path, int]]]]]) -> list[Path]:
+    """Each stem, with the pages that it gets, becomes a file in the folder."""
+    folder, parts = request
+    with ExitStack() as stack:
+        paths = {path for _, pages in parts for path, _ in pages}
+        sources, written = {path: stack.enter_context(open_pages(path)) for path in paths}, []
+        for stem, pages in parts:
+            written.append(target := folder / f"{stem}{sources[pages[0][0]].suffix}")
+            with writing_in(folder.parent):
+                write_pages([(sources[path], number) for path, number in pages], target)
+                target.chmod(pages[0][0].stat().st_mode & 0o666 | 0o600)  # As private as the original.
+                disk.sync(target)
+    return written
+
+
+def _leaf(
+    known: Knowledge, document: Document, page: Page, sides: tuple[Neighbour, Neighbour], cutting: Cutting
+) -> Leaf:
+    if is_separator(page, {PATCHT, *cutting.separators}):
+        return Mute.SEPARATOR
+    content, front_follows = examine(page, *sides)
+    if content is not Content.PRINT:
+        kind = Mute.BLANK if content is Content.BLANK else Mute.OTHER
+        return EarlyBack(kind) if front_follows else kind
+    if cutting.only_separators or not (features := next(page_features.page_features([page]), None)):
+        return Mute.OTHER
+    near = known.samples.resemblance(seen := glance(page, features))
+    if not (known.snapshot.rule_evaluator or is_worth_asking(seen, near)):
+        return Sight(seen, near, None)
+    return Sight(
+        seen, near, work.answer_on(known.snapshot, document.part([page.number], page), "", False).result
+    )
+
+
+def _neighbour(page_at: Callable[[int], Page], count: int, number: int) -> Page | None:
+    return page_at(number) if 1 <= number <= count else None

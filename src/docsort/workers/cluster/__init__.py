@@ -1,0 +1,1 @@
+"""Reads documents on a Dask cluster. No other package imports Dask."""

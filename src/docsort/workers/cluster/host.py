@@ -1,0 +1,101 @@
+"""What runs inside a Dask worker: a local pool for each client, so that no decoder runs in Dask's threads.
+
+Dask logs the arguments of whatever fails, so documents and models come as `BytesIO`, which shows no content.
+"""
+
+import asyncio
+import hashlib
+import pickle
+from collections.abc import Collection
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from distributed import Reschedule, Worker
+from distributed.core import Status
+
+from docsort.errors import ClusterError, DocsortError
+from docsort.workers.pool import Pool
+
+_LEASE_SECONDS = 1  # Between two looks at whether the client is still there.
+
+
+class Host:
+    """Not among the worker's data, which Dask may spill to disk, or drop and fetch again."""
+
+    def __init__(self, worker: Worker, lease: str) -> None:
+        self.states: dict[int, _Pickled] = {}
+        self._worker, self._pool, self._closed = worker, Pool(worker.state.nthreads), False
+        self._watch = asyncio.create_task(self._serve(lease))
+
+    def run(self, state: int, request: BytesIO) -> bytes:
+        function, item, seconds, secret = pickle.loads(request.getvalue())
+        answer, failure = None, None
+        if model := self.states.get(state):
+            try:
+                job: Any = _Pickled(function)
+                [answer] = self._pool.map(job, model, [_Pickled(item)], seconds=seconds)
+            except DocsortError as error:
+                failure = type(error)(f"On the worker {self._worker.address}: {error}")
+        if self._closed:  # The call may have started the pool again.
+            self._pool.close()
+        if not model or self._worker.status in (Status.closing, Status.closed) or self._closed:
+            raise Reschedule
+        return veil(pickle.dumps((answer, failure)), secret)
+
+    def close(self) -> None:
+        """Dask calls this too, when the worker closes."""
+        self._closed, self.states = True, {}
+        self._watch.cancel()
+        self._pool.close()
+
+    async def _serve(self, lease: str) -> None:
+        """The scheduler forgets a client's tasks when it goes, however it goes."""
+        while True:
+            await asyncio.sleep(_LEASE_SECONDS)
+            with suppress(OSError):
+                if not (await self._worker.scheduler.get_task_status(keys=[lease]))[lease]:
+                    break
+        del self._worker.extensions[lease]
+        self.close()
+
+
+class _Pickled:
+    """Turns back into its value in the process that does the work."""
+
+    def __init__(self, content: bytes) -> None:
+        self._content = bytearray(content)  # That process would keep a copy of `bytes`, as a parcel's blob.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (self._content,)
+
+
+async def adopt(
+    lease: str, key: int, state: BytesIO, needs: dict[str, str], keep: Collection[int], dask_worker: Worker
+) -> ClusterError | None:
+    """Take one more state, and forget those that the client no longer uses."""
+    for path, wanted in needs.items():
+        if await asyncio.to_thread(digest, Path(path)) != wanted:
+            return ClusterError(
+                f"{path}: is missing on the worker {dask_worker.address}, or differs there. Your own OCR "
+                "models and Python files are not sent. Copy them to the same path on every worker."
+            )
+    if lease not in dask_worker.extensions:
+        dask_worker.extensions[lease] = Host(dask_worker, lease)
+    host = dask_worker.extensions[lease]
+    host.states = {old: each for old, each in host.states.items() if old in keep}
+    host.states[key] = _Pickled(state.getvalue())
+    return None
+
+
+def digest(path: Path) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
+def veil(data: bytes, secret: bytes) -> bytes:
+    """Its own inverse. Dask may spill an answer to disk, but never the request, which has the secret."""
+    pad = hashlib.shake_256(secret).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(pad)).to_bytes(len(data))

@@ -1,0 +1,59 @@
+"""Pickling for a machine that cannot see this disk: documents travel as their bytes, and with no name."""
+
+import io
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from docsort.errors import DocumentError
+from docsort.ocr import engine
+from docsort.reading import limits
+from docsort.reading.sources import Input
+from docsort.sorter.jobs import ReadSettings, Snapshot
+from docsort.workers.cluster.host import digest
+
+
+@dataclass(frozen=True)
+class Luggage:
+    content: bytes
+    needs: dict[str, str]  # The digest, by path, of each file that a worker must have for itself.
+
+
+def pack_item(item: object, cwd: str) -> bytes:
+    """A file that cannot be read raises what it would in a local worker."""
+    _Packer(file := io.BytesIO(), cwd).dump(item)
+    return file.getvalue()
+
+
+def pack_state(state: object) -> Luggage:
+    (packer := _StatePacker(file := io.BytesIO(), "")).dump(state)
+    return Luggage(file.getvalue(), {str(path): digest(path) for path in packer.needs})
+
+
+class _Packer(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, cwd: str) -> None:
+        super().__init__(file, protocol=5)
+        self._cwd = cwd
+        self.needs: list[Path] = []
+
+    def reducer_override(self, value: object) -> Any:
+        if not isinstance(value, Input):
+            return NotImplemented
+        if isinstance(value.content, bytes):
+            return Input, (None, value.content)
+        with Input(None, self._cwd / value.content).open() as file:
+            limits.check_bytes(len(content := file.read()))
+        return Input, (None, content)
+
+
+class _StatePacker(_Packer):
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, ReadSettings | Snapshot):
+            self.needs += engine.own_files(value.ocr)
+        if isinstance(value, Snapshot) and value.rule_evaluator:
+            self.needs += value.rule_evaluator.programs
+        try:
+            return super().reducer_override(value)
+        except DocumentError:  # An example that is gone shows nothing, as locally.
+            return Input, (None, b"")
