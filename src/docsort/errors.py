@@ -36,7 +36,7 @@ class GoneError(UsageError):
 
 
 class ConflictError(UsageError):
-    """Somebody else was first."""
+    """The request clashes with what somebody else did first."""
 
 
 class DocumentError(DocsortError):
@@ -46,10 +46,11 @@ class DocumentError(DocsortError):
 
 
 class BlankError(DocumentError):
-    """Every page is blank."""
+    """Every page of a document is blank."""
 
 
 def unwritable(place: object, error: OSError) -> UsageError:
+    """Return the error for a file or folder that cannot be written."""
     return UsageError(
         f"{place}: cannot be written ({error.strerror or error}). "
         "Check its permissions and the free space, or choose another place."

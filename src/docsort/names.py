@@ -22,12 +22,12 @@ _UNSAFE = re.compile(
 
 
 def composed(text: str) -> str:
-    """macOS hands over accents apart from their letters."""
+    """Return text with each accent joined to its letter. macOS hands them over apart."""
     return unicodedata.normalize("NFC", text)
 
 
 def type_name(text: str) -> str:
-    """The one spelling of a type's name."""
+    """Return the one spelling of a type's name, or refuse a name that no type may have."""
     name = composed(text).strip()
     if not name:
         raise UsageError("A type's name cannot be empty. Give it one, such as 'invoice'.")
@@ -39,11 +39,12 @@ def type_name(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "2 files"."""
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def listed(names: Iterable[str], word: str = "and") -> str:
-    """For a sentence, in which more than five would not read well."""
+    """Return names joined for a sentence. Of more than five, the rest are counted."""
     *first, last = sorted(names)
     if len(first) >= 5:
         first, last = first[:4], f"{len(first) - 3} others"
@@ -51,7 +52,7 @@ def listed(names: Iterable[str], word: str = "and") -> str:
 
 
 def folder_name(type: str) -> str:
-    """One path component for each type. A name too long for that is cut, and ends in a digest."""
+    """Return the name of a type's folder. One that is too long is cut, and ends in a hash."""
     name = _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", type)
     if 0 < len(os.fsencode(name)) <= _MAX_BYTES:
         return name
@@ -60,38 +61,33 @@ def folder_name(type: str) -> str:
 
 
 def type_of_folder(name: str) -> str:
-    """Reverses `folder_name`, unless that had to cut. Any other name is taken as it is."""
+    """Return the type that `folder_name` gives this name. Any other name is taken as it is."""
     type = re.sub(r"%([0-7][0-9A-F])", lambda match: chr(int(match[1], 16)), name)
     return type if folder_name(type) == name else name
 
 
 def numbered(name: str, number: int) -> str:
-    """scan.pdf, scan (2).pdf, scan (3).pdf and so on."""
+    """Return a numbered variant of a name: scan.pdf, scan (2).pdf, scan (3).pdf and so on."""
     stem, extension = _split(name)
     return name if number == 1 else f"{_fit(stem, extension)} ({number}){extension}"
 
 
 def part_stem(name: str, pages: Sequence[int]) -> str:
-    """scan_0003-0004, for pages 3 to 4 of scan.pdf."""
+    """Return the stem for some pages of a batch, such as scan_0003-0004."""
     mark = "_" + "-".join(f"{page:04}" for page in sorted({pages[0], pages[-1]}))
     return _fit(_split(name)[0], f"{mark}.pdf") + mark
 
 
-def family(name: str) -> str:
-    """What a name has in common with its numbered variants."""
-    stem, extension = _split(name)
-    return _fit(stem, extension) + extension
+def is_variant(name: str, original: str) -> bool:
+    """Return whether a name is the original, or was made from it by numbering it once or more."""
+    (stem, extension), (first, first_extension) = _split(composed(name)), _split(composed(original))
+    pattern = rf"{re.escape(first)}|{re.escape(_fit(first, extension))}( \([1-9][0-9]*\))+"
+    return extension == first_extension and bool(re.fullmatch(pattern, stem))
 
 
-def families(name: str) -> dict[str, int]:
-    """The families that a filed name may come from, each with the name's number in it."""
-    stem, extension = _split(name)
-    variant = re.fullmatch(r"(.*) \(([1-9][0-9]*)\)", stem, re.DOTALL)
-    if not variant:
-        return {family(name): 1}
-    # A name that was numbered in a tray may be numbered again in its type's folder.
-    earlier = variant[1] + extension
-    return {family(name): 1} | dict.fromkeys([earlier, *families(earlier)], int(variant[2]))
+def folded_stem(name: str) -> str:
+    """Return a file's name without its extension, as lower-case words with a space between each two."""
+    return " ".join(re.findall(r"[^\W_]+", composed(_split(name)[0]).casefold()))
 
 
 def _split(name: str) -> tuple[str, str]:

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 Progress = Callable[[int, int], None]  # Is told how many steps are done, and how many there are.
 
 
 class Status(StrEnum):
+    """What docsort makes of a document."""
+
     ACCEPTED = "accepted"
     REVIEW = "review"
     UNKNOWN = "unknown"
@@ -50,13 +52,15 @@ class Part(Result):
 
 @dataclass(frozen=True)
 class Dropped:
+    """A page of a batch that is in none of its documents."""
+
     page: int
     kind: Literal["blank", "separator"]
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Each page is in one of the documents, or is dropped. An unreadable file has one, with the error."""
+    """A file's documents, and the pages that are in none. An unreadable file has one, with the error."""
 
     path: str | None
     documents: tuple[Part, ...]
@@ -73,8 +77,41 @@ class Cutting:
 
     @classmethod
     def of(cls, drop_blank: bool, separators: str | Iterable[str], only_separators: bool) -> Self:
+        """Return the options in one form, however the separators are given."""
         values = {separators} if isinstance(separators, str) else set(separators)
         return cls(drop_blank, tuple(sorted(values)), only_separators)
+
+
+class ReadLine(NamedTuple):
+    """A line of text, with its box in the page's pixels: centre, width, height and angle."""
+
+    box: tuple[float, ...]
+    text: str
+    confidence: float
+
+
+type Lines = dict[int, list[ReadLine]]  # What has been read of each page, by its number.
+
+
+@dataclass(frozen=True)
+class Classified:
+    """A result with the lines that were read for it, and the revision of the model that gave it."""
+
+    result: Result
+    lines: Lines = field(default_factory=dict)
+    revision: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that a method can ask of a document, so that any model can decide, show or learn it with no OCR."""
+
+    content: str  # The file's SHA-256.
+    extractor: str
+    pages: int
+    features: bytes = field(repr=False)
+    outlines: str = field(repr=False)  # JSON: where each line is, by page number.
+    thumbnail: bytes = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -154,6 +191,8 @@ class Explanation:
 
 
 class Concern(StrEnum):
+    """The kinds of doubt about a type or an example."""
+
     MISLABELLED = "mislabelled"
     SAME = "same"
     MORE = "more"

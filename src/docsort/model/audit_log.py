@@ -1,10 +1,11 @@
-"""The audit's part of the model: its salt, its dial, and each document that it offered for a check."""
+"""The audit's part of the model: its salt, its tolerated rate, and each document that it offered for a check."""
 
 from pathlib import Path
 from sqlite3 import Connection
 
-from docsort.model.database import create, decode, encode, revise, transaction
+from docsort.model.database import create, revise, transaction
 from docsort.model.records import Offer
+from docsort.sqlite import decode, encode
 
 NO_TYPE = ""  # The answer for a document of no known type. No type has this name.
 
@@ -12,11 +13,13 @@ _SELECT = "SELECT number, id, type, confidence, path, size, answer, ifnull(sitti
 
 
 class AuditLog:
+    """Reads and writes the audit's tables."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def salt(self) -> str:
-        """Made on first use, and then never changed."""
+        """Return the random text that decides which documents are drawn. It is made on first use."""
         if not (salt := self._value("salt")):
             create(self._folder)
             with transaction(self._folder, write=True) as db:
@@ -24,34 +27,50 @@ class AuditLog:
         return salt or self._value("salt")
 
     def edition(self) -> str:
-        """Differs after any change to the answers or the dial."""
+        """Return a token that differs after any change to the answers or the tolerated rate."""
         return self._value("edition")
 
     def tolerance(self) -> float | None:
+        """Return the tolerated misfiling rate, if one was set."""
         return float(value) if (value := self._value("tolerance")) else None
 
     def tolerate(self, rate: float) -> None:
+        """Set the tolerated misfiling rate."""
         create(self._folder)
         with transaction(self._folder, write=True) as db:
             db.execute("REPLACE INTO audit VALUES ('tolerance', ?)", (repr(rate),))
             _revise(db)
 
     def offers(self) -> list[Offer]:
+        """Return every offer, oldest first."""
         return self._offers("ORDER BY number")
 
-    def unanswered(self) -> list[Offer]:
-        return self._offers("WHERE answer IS NULL ORDER BY number")
+    def waiting(self) -> list[Offer]:
+        """Return the offers that wait for an answer, oldest first."""
+        return self._offers("WHERE path IS NOT NULL ORDER BY number")
+
+    def count_waiting(self) -> int:
+        """Return how many offers wait, without those whose files are known to be missing."""
+        with transaction(self._folder) as db:
+            return int(db.execute("SELECT count(path) FROM offers WHERE size >= 0").fetchone()[0])
+
+    def follow(self, id: str, path: Path, size: int) -> None:
+        """Note where the file of an offer that waits is now."""
+        with transaction(self._folder, write=True) as db:
+            query = "UPDATE offers SET path = ?, size = ? WHERE id = ? AND path IS NOT NULL"
+            db.execute(query, (encode(str(path.absolute())), size, id))
 
     def find(self, id: str) -> Offer | None:
+        """Return the offer of the file with this hash, if there is one."""
         return next(iter(self._offers("WHERE id = ?", id)), None)
 
     def offer(self, id: str, type: str, confidence: float, path: Path, size: int) -> bool:
-        """Never an example, and never twice. One that still waits follows its latest filing."""
+        """Offer a file, unless it is an example or was checked. One that waits follows its latest filing."""
         with transaction(self._folder, write=True) as db:
             query = (
                 "INSERT INTO offers (id, type, confidence, path, size) SELECT :id, :type, :sure, :path, :size"
                 " WHERE :id NOT IN (SELECT id FROM examples) ON CONFLICT (id) DO UPDATE"
-                " SET type = :type, confidence = :sure, path = :path WHERE answer IS NULL"
+                " SET type = :type, confidence = :sure, path = :path, size = :size WHERE answer IS NULL"
             )
             values = {"id": id, "type": type, "sure": confidence, "path": encode(str(path)), "size": size}
             return db.execute(query, values).rowcount > 0
@@ -65,11 +84,11 @@ class AuditLog:
         """Take back the answer."""
         with transaction(self._folder, write=True) as db:
             query = "UPDATE offers SET answer = NULL, sitting = NULL, path = ? WHERE id = ?"
-            if db.execute(query, (encode(str(path)), id)).rowcount:
+            if db.execute(query, (encode(str(path.absolute())), id)).rowcount:
                 _revise(db)
 
     def retract(self, id: str) -> None:
-        """The filing was taken back before anybody checked it."""
+        """Remove an offer whose filing was taken back before anybody checked it."""
         with transaction(self._folder, write=True) as db:
             db.execute("DELETE FROM offers WHERE id = ? AND answer IS NULL", (id,))
 
@@ -81,16 +100,16 @@ class AuditLog:
         with transaction(self._folder) as db:
             rows = db.execute(f"{_SELECT} {clause}", values).fetchall()
         return [
-            Offer(number, id, type, confidence, path and Path(decode(path)), *rest)
+            Offer(number, id, type, confidence, path and decode(path), *rest)
             for number, id, type, confidence, path, *rest in rows
         ]
 
 
-# These are parts of the store's own changes, so that an example and its answer never disagree.
+# These are parts of the model folder's own changes, so that an example and its answer never disagree.
 
 
 def answer(db: Connection, id: str, type: str) -> None:
-    """The path goes, since nobody has to find the file again. A changed mind keeps its place in the log."""
+    """Record the answer to an offer. A changed answer keeps its place in the log."""
     query = (
         "UPDATE offers SET answer = :type, path = NULL, sitting = ifnull(sitting, (SELECT max(number)"
         " FROM offers)) WHERE id = :id AND answer IS NOT :type"
@@ -100,6 +119,7 @@ def answer(db: Connection, id: str, type: str) -> None:
 
 
 def rename(db: Connection, old: str, new: str) -> None:
+    """Change a type's name in the offers and their answers."""
     db.execute("UPDATE offers SET type = ? WHERE type = ?", (new, old))
     db.execute("UPDATE offers SET answer = ? WHERE answer = ?", (new, old))
     _revise(db)

@@ -10,31 +10,24 @@ import io
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from sqlite3 import Connection
 
-from docsort import disk
+from docsort import disk, sqlite
 from docsort.errors import ModelError, UsageError
-from docsort.model import audit_log, memory
-from docsort.model.database import (
-    DATABASE,
-    EXAMPLE_ID,
-    EXAMPLES,
-    check,
-    compact,
-    create,
-    decode,
-    encode,
-    revise,
-    transaction,
-)
+from docsort.model import audit_log, decisions, labels
+from docsort.model.database import DATABASE, EXAMPLE_ID, EXAMPLES, create, explained, revise, transaction
 from docsort.model.records import Change, Example
 from docsort.names import type_name
+from docsort.sqlite import decode, encode
 
 
 class ModelFolder:
-    """A model folder, for any number of threads and processes. An absent model reads as empty."""
+    """Stores a model's examples and settings, for any number of threads and processes.
+
+    An absent model reads as empty.
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).absolute()
@@ -43,10 +36,11 @@ class ModelFolder:
 
     @property
     def exists(self) -> bool:
+        """Whether anything was ever saved here."""
         return bool(self.revision())
 
     def require(self) -> None:
-        """For callers to whom an absent model is a mistake."""
+        """Raise an error if there is no model."""
         if not (self.exists or os.path.lexists(self.rules)):
             raise ModelError(
                 f"{self.folder}: no model here. Run `docsort learn`, or name one with --model. "
@@ -56,32 +50,54 @@ class ModelFolder:
     def check(self) -> None:
         """Look for damage everywhere, and not only in what is asked for."""
         with transaction(self.folder) as db:
-            check(db)
+            sqlite.check(db)
 
     def revision(self) -> str:
-        """Differs after any change to the examples or the settings."""
+        """Return a token that differs after any change to the examples or the settings."""
         with transaction(self.folder) as db:
             return _revision(db)
 
     def settings(self) -> dict[str, str]:
+        """Return the method and the OCR engine that the model was taught with."""
         with transaction(self.folder) as db:
             return {key: decode(value) for key, value in db.execute("SELECT key, value FROM settings")}
 
+    def types(self) -> dict[str, str]:
+        """Return the type that each name stands for: its own, or the one that it was renamed to."""
+        with transaction(self.folder) as db:
+            return dict(db.execute("SELECT old, new FROM renamed UNION SELECT type, type FROM examples"))
+
+    def sorted_folders(self) -> list[Path]:
+        """Return the folders that the model has sorted into, the latest first."""
+        with transaction(self.folder) as db:
+            return [Path(decode(path)) for (path,) in db.execute("SELECT * FROM output ORDER BY rowid DESC")]
+
+    def add_sorted_folder(self, folder: Path) -> None:
+        """Note the folder that is being sorted into, unless the model is read-only."""
+        if self.sorted_folders()[:1] != [folder.absolute()]:
+            with suppress(ModelError), transaction(self.folder, write=True) as db:
+                db.execute("DELETE FROM output WHERE path = ?", [path := encode(str(folder.absolute()))])
+                db.execute("INSERT INTO output VALUES (?)", [path])
+
     def configure(self, **values: str) -> None:
+        """Save settings."""
         if values.items() <= self.settings().items():
             return
         create(self.folder)
         with self._change() as db:
             db.executemany("REPLACE INTO settings VALUES (?, ?)", [(k, encode(v)) for k, v in values.items()])
+            labels.save_settings(db, self.folder)
             revise(db)
 
     def examples(self) -> list[Example]:
+        """Return every example, in the order of their ids."""
         with transaction(self.folder) as db:
             return [
                 self._example(*row) for row in db.execute("SELECT id, type, name FROM examples ORDER BY id")
             ]
 
     def find(self, id: str) -> Example | None:
+        """Return the example with this id, if there is one."""
         if not EXAMPLE_ID.fullmatch(id):
             return None
         with transaction(self.folder) as db:
@@ -91,7 +107,7 @@ class ModelFolder:
     def snapshot(
         self, extractor: str, held: Mapping[str, bytes] | None = None
     ) -> tuple[str, list[tuple[Example, bytes | None]]]:
-        """The revision and its examples, each with this extractor's features: `held`, stored or None."""
+        """Return the revision and its examples, each with this extractor's features if held or stored."""
         known = held or {}
         with transaction(self.folder) as db:
             rows = db.execute("SELECT id, type, name FROM examples").fetchall()
@@ -101,69 +117,123 @@ class ModelFolder:
             ]
 
     def features(self, id: str, extractor: str) -> bytes | None:
+        """Return an example's stored features, if this extractor made them."""
         with transaction(self.folder) as db:
             return _features(db, id, extractor)
 
-    def add(self, type: str, name: str, data: bytes, extractor: str, features: bytes) -> Change:
+    def add(
+        self, type: str, name: str, data: bytes, extractor: str, features: bytes, decision: str = ""
+    ) -> Change:
+        """Save a file as an example of a type. `decision` is the key of the decision that it comes from."""
         type, id = type_name(type), hashlib.sha256(data).hexdigest()
         create(self.folder)
         with self._change() as db:
             self._keep(id, data)
-            known = db.execute("SELECT type FROM examples WHERE id = ?", (id,)).fetchone()
+            earlier = _type_of(db, id)
             db.execute(
                 "INSERT INTO examples VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
-                " SET type = excluded.type, extractor = excluded.extractor, features = excluded.features",
+                " SET extractor = excluded.extractor, features = excluded.features",
                 (id, type, encode(name), _seal(extractor, features), features),
             )
-            audit_log.answer(db, id, type)
-            memory.learn(db, id, type)
-            if known == (type,):
+            self._label(db, id, type)
+            if decision:
+                decisions.record(db, decision, id, earlier)
+            if earlier == type:
                 return Change.UNCHANGED
             revise(db)
-            return Change.MOVED if known else Change.ADDED
+            return Change.MOVED if earlier else Change.ADDED
+
+    def learned_decisions(self) -> set[str]:
+        """Return the keys of the decisions that were learned."""
+        with transaction(self.folder) as db:
+            return {key for (key,) in db.execute("SELECT key FROM decisions")}
+
+    def passes_over(self, decision: str, id: str, type: str) -> bool:
+        """Return whether a decision would teach what was forgotten. It then counts as learned."""
+        with transaction(self.folder, write=True) as db:
+            if is_forgotten := decisions.is_forgotten(db, id, type):
+                decisions.record(db, decision)
+        return is_forgotten
+
+    def withdraw(self, decision: str, id: str) -> str | None:
+        """Learn that a file has no type. If a decision had made it an example, return the type it loses."""
+        with self._change() as db:
+            type = _type_of(db, id) if decisions.has_added(db, id) else None
+            decisions.record(db, decision)
+            if type:
+                _forget(db, id, lasting=False)
+        if type:
+            self._erase()
+        return type
+
+    def unlearn(self, keys: Iterable[str]) -> None:
+        """Put the examples that these decisions taught back as they were before."""
+        with self._change() as db:
+            for key in keys:
+                query = "DELETE FROM decisions WHERE key = ? RETURNING example, earlier_type"
+                for id, earlier in db.execute(query, (key,)).fetchall():
+                    if earlier:
+                        self._label(db, id, earlier)
+                        revise(db)
+                    else:
+                        _forget(db, id, lasting=False)
+        self._erase()
 
     def cache(self, id: str, extractor: str, features: bytes) -> None:
+        """Replace an example's stored features."""
         with transaction(self.folder, write=True) as db:
             query = "UPDATE examples SET extractor = ?, features = ? WHERE id = ?"
             db.execute(query, (_seal(extractor, features), features, id))
 
     def later_pages(self, extractor: str) -> dict[str, bytes]:
-        """By id, the features of the pages that an example's own leave out."""
+        """Return, by id, the features of the pages that an example's own features leave out."""
         with transaction(self.folder) as db:
             rows = db.execute("SELECT id, extractor, features FROM later_pages").fetchall()
             return {id: data for id, seal, data in rows if seal == _seal(extractor, data)}
 
     def cache_later_pages(self, extractor: str, features: Mapping[str, bytes]) -> None:
+        """Store the features of examples' later pages, given by id."""
         with transaction(self.folder, write=True) as db:
             query = "REPLACE INTO later_pages SELECT id, ?, ? FROM examples WHERE id = ?"
             db.executemany(query, [(_seal(extractor, data), data, id) for id, data in features.items()])
 
     def forget(self, ids: Iterable[str], lasting: bool = True) -> int:
-        """If `lasting`, a sorted folder that still holds the file does not teach it again."""
+        """Remove examples, and count them. If `lasting`, a sorted folder does not teach them again."""
         with self._change() as db:
             count = sum(_forget(db, id, lasting) for id in ids if EXAMPLE_ID.fullmatch(id))
         self._erase()
         return count
 
     def forget_type(self, type: str) -> int:
+        """Remove all of a type's examples, and return their count."""
         with self._change() as db:
             type = _known_type(db, type)
             ids = db.execute("SELECT id FROM examples WHERE type = ?", (type,)).fetchall()
             count = sum(_forget(db, id, lasting=True) for (id,) in ids)
             audit_log.withdraw(db, "type", type)
+            db.execute("UPDATE decisions SET earlier_type = NULL WHERE earlier_type = ?", (type,))
         self._erase()
         return count
 
     def rename(self, old: str, new: str) -> int:
-        """Merges the two types if `new` exists. Returns how many examples changed type."""
+        """Rename a type, or merge it into `new`, and return how many examples changed type."""
         with self._change() as db:
             old, new = _known_type(db, old), type_name(new)
             if old == new:
                 return 0
             audit_log.rename(db, old, new)
-            memory.rename(db, old, new)
+            decisions.follow_renaming(db, old, new)
             revise(db)
-            return db.execute("UPDATE examples SET type = ? WHERE type = ?", (new, old)).rowcount
+            count = db.execute("UPDATE examples SET type = ? WHERE type = ?", (new, old)).rowcount
+            labels.save_labels(db, self.folder, "type = ?", new)
+            return count
+
+    def _label(self, db: Connection, id: str, type: str) -> None:
+        """Give an example its type, which also answers a spot check of it."""
+        db.execute("UPDATE examples SET type = ? WHERE id = ?", (type, id))
+        labels.save_labels(db, self.folder, "id = ?", id)
+        audit_log.answer(db, id, type)
+        decisions.follow_teaching(db, id, type)
 
     @contextmanager
     def _change(self) -> Iterator[Connection]:
@@ -175,23 +245,28 @@ class ModelFolder:
         self._swept = True
 
     def _sweep(self, db: Connection) -> None:
-        if _revision(db) and self._files.is_dir():
-            kept = {id for (id,) in db.execute("SELECT id FROM examples")}
-            if strays := set(os.listdir(self._files)) - kept:  # noqa: PTH208 - Paths take thrice as long.
-                check(db)  # Damage may have hidden their rows.
-            for name in strays:
-                if EXAMPLE_ID.fullmatch(name) or disk.DRAFT.fullmatch(name):
-                    (self._files / name).unlink()
+        """Delete the files and labels that belong to no example."""
+        if _revision(db):
+            kept = {labels.SETTINGS, *(id for (id,) in db.execute("SELECT id FROM examples"))}
+            for folder in filter(Path.is_dir, (self._files, self.folder / labels.LABELS)):
+                if strays := set(os.listdir(folder)) - kept:  # noqa: PTH208 - Paths take thrice as long.
+                    sqlite.check(db)  # Damage may have hidden their rows.
+                for name in strays:
+                    if EXAMPLE_ID.fullmatch(name) or disk.DRAFT.fullmatch(name):
+                        (folder / name).unlink()
 
     def _erase(self) -> None:
+        """Take what was removed off the disk."""
         if self.exists:
             with transaction(self.folder, write=True) as db:
                 self._sweep(db)
-            with suppress(ModelError):  # It needs free space, and the rows are already zeroed.
-                compact(self.folder)
+            # It needs free space, and the rows are already zeroed.
+            with suppress(ModelError), explained(self.folder), disk.locked(self.folder):  # noqa: SIM117
+                with closing(sqlite.connect(self.folder / DATABASE)) as db:
+                    sqlite.compact(db)
 
     def _keep(self, id: str, data: bytes) -> None:
-        """Also mends a kept file that was lost or altered."""
+        """Save an example's file, also where the kept one was lost or altered."""
         path = self._files / id
         if not path.exists() or path.read_bytes() != data:
             disk.make_folder(self._files, 0o700)
@@ -208,14 +283,18 @@ def _revision(db: Connection) -> str:
     return "".join(token for (token,) in db.execute("SELECT token FROM revision"))
 
 
+def _type_of(db: Connection, id: str) -> str | None:
+    return next((type for (type,) in db.execute("SELECT type FROM examples WHERE id = ?", (id,))), None)
+
+
 def _forget(db: Connection, id: str, lasting: bool) -> bool:
-    if row := db.execute("SELECT type FROM examples WHERE id = ?", (id,)).fetchone():
+    if type := _type_of(db, id):
         db.execute("DELETE FROM examples WHERE id = ?", (id,))
         db.execute("DELETE FROM later_pages WHERE id = ?", (id,))
-        memory.forget(db, id, row[0], lasting)
+        decisions.follow_forgetting(db, id, type, lasting)
         audit_log.withdraw(db, "id", id)
         revise(db)
-    return bool(row)
+    return bool(type)
 
 
 def _features(db: Connection, id: str, extractor: str) -> bytes | None:
@@ -224,7 +303,7 @@ def _features(db: Connection, id: str, extractor: str) -> bytes | None:
 
 
 def _seal(extractor: str, features: bytes) -> bytes:
-    """SQLite does not notice damage inside a value. With a checksum, the example is read again."""
+    """Return the extractor with a checksum, since SQLite does not notice damage inside a value."""
     return encode(f"{extractor} {zlib.crc32(features):08x}")
 
 

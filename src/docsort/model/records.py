@@ -1,6 +1,6 @@
 """What the model folder holds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
@@ -16,22 +16,13 @@ class Example:
 
     @property
     def path(self) -> Path:
+        """The model's own copy of the file."""
         return self.folder / self.id
 
 
-@dataclass(frozen=True)
-class Study:
-    """A document that was read once, so that any model can decide it, show it or learn it at no cost."""
-
-    id: str
-    extractor: str
-    pages: int
-    features: bytes = field(repr=False)
-    outlines: str = field(repr=False)  # JSON: where each line is, by page number.
-    thumbnail: bytes = field(repr=False)
-
-
 class Change(StrEnum):
+    """What learning did to an example."""
+
     ADDED = "added"
     MOVED = "moved"
     UNCHANGED = "unchanged"
@@ -49,11 +40,12 @@ class Offer:
     id: str
     type: str
     confidence: float
-    path: Path | None = None
-    size: int = 0
+    path: str | None = None  # None once nobody has to find the file again.
+    size: int = 0  # Negative while the file is known to be missing.
     answer: str | None = None
     sitting: int = 0
 
     @property
     def wrong(self) -> bool:
+        """Whether the answer says that it was misfiled."""
         return self.answer not in (None, self.type)

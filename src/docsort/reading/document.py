@@ -8,33 +8,42 @@ from functools import partial
 from typing import BinaryIO
 
 from docsort.errors import DocumentError
-from docsort.ocr.engine import Engine
+from docsort.ocr.engine import Engine, LineText
 from docsort.reading import limits
 from docsort.reading.decoding import Decoder
 from docsort.reading.images import ImageDecoder, is_image
 from docsort.reading.page import Page
+from docsort.reading.raster import Region
 from docsort.reading.wrappers import refuse_wrapper
+from docsort.results import Lines
 
 
 class Document:
-    def __init__(self, decoder: Decoder, engine: Engine) -> None:
+    """Gives the pages of an open file. The `known` lines of an earlier reading need no OCR."""
+
+    def __init__(self, decoder: Decoder, engine: Engine, known: Lines) -> None:
         limits.check_pages(len(decoder))
         self._decoder = decoder
         self._engine = engine
+        self._known = known
 
     def __len__(self) -> int:
         return len(self._decoder)
 
     def __iter__(self) -> Iterator[Page]:
-        """Each page once. The document keeps none, so a long one takes no more memory than a short one."""
+        """Yield each page once. None is kept, so a long file takes no more memory than a short one."""
         return map(self.page, range(1, len(self) + 1))
 
     def page(self, number: int) -> Page:
-        """Counted from 1. Keep it: a file of one image can be decoded only once."""
-        return Page(number, partial(self._decoder.decode, number - 1), self._engine)
+        """Return a page, counted from 1. Keep it: a file of one image can be decoded only once."""
+        page = Page(number, partial(self._decoder.decode, number - 1), self._engine)
+        # A confidence of 1 is a text layer's, which must not pass for what OCR saw.
+        by_ocr = (line for line in self._known.get(number, ()) if line.confidence < 1)
+        page.readings = {Region(*line.box): LineText(line.text, line.confidence) for line in by_ocr}
+        return page
 
     def part(self, numbers: Sequence[int], *read: Page) -> Document:
-        """Some pages as a document of their own. Those that are `read` already are not decoded again."""
+        """Return some pages as a document. Those that are `read` already are not decoded again."""
         return _Part(self, numbers, {page.number: page for page in read})
 
 
@@ -53,9 +62,10 @@ class _Part(Document):
 
 
 @contextmanager
-def open_document(file: BinaryIO, engine: Engine) -> Iterator[Document]:
+def open_document(file: BinaryIO, engine: Engine, known: Lines | None = None) -> Iterator[Document]:
+    """Open a file as a document, or raise a `DocumentError` that says why it is none."""
     with closing(_decoder(file)) as decoder:
-        yield Document(decoder, engine)
+        yield Document(decoder, engine, known or {})
 
 
 def _decoder(file: BinaryIO) -> Decoder:

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -24,17 +24,24 @@ _HIDDEN_OR_UNFINISHED = re.compile(
 )
 
 
-def find_files(paths: Iterable[Path], skip: Iterable[Path] = ()) -> Iterator[Path]:
-    """Each file once, in name order. The search stays out of `skip`, unless it is named outright."""
+def find_files(
+    paths: Iterable[Path], skip: Iterable[Path] = (), on_link: Callable[[Path], None] | None = None
+) -> Iterator[Path]:
+    """Yield each file once, in name order. The search stays out of `skip`, unless it is named outright.
+
+    With `on_link`, a link to a folder is passed to that, and is not followed unless it is named outright.
+    """
     seen = {os.path.realpath(folder) for folder in skip}
 
     def walk(path: Path, named: bool) -> Iterator[Path]:
-        is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where access is denied.
+        is_folder = path.is_dir()
         # A link to a file is an entry of its own; a link to a folder could lead round in a circle.
         place = os.path.realpath(path) if is_folder else str(Path(os.path.realpath(path.parent), path.name))
         unwanted = _LITTER.fullmatch(path.name) if named else not is_wanted(path.name)
         if unwanted or (place in seen and not (named and is_folder)):
             return
+        if on_link and is_folder and not named and (path.is_symlink() or path.is_junction()):
+            return on_link(path)
         seen.add(place)
         try:
             entries = sorted(path.iterdir()) if is_folder else None
@@ -50,17 +57,17 @@ def find_files(paths: Iterable[Path], skip: Iterable[Path] = ()) -> Iterator[Pat
 
 
 def plain_files(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
-    """Through no link, so that whoever may write in the folder cannot have other files read or moved."""
+    """Yield the ordinary files under a folder. It follows no link, which could lead to anybody's files."""
     with suppress(OSError), os.scandir(folder) as listing:
         entries = [entry for entry in listing if is_wanted(entry.name)]
         yield from (Path(entry) for entry in entries if entry.is_file(follow_symlinks=False))
         for entry in entries:
-            if entry.is_dir(follow_symlinks=False) and Path(entry).resolve() not in map(Path.resolve, skip):
+            if is_plain_folder(entry) and Path(entry).resolve() not in map(Path.resolve, skip):
                 yield from plain_files(Path(entry), skip)
 
 
 def type_folders(folder: Path, skip: Iterable[Path] = ()) -> dict[str, list[Path]]:
-    """The files of each subfolder that has any. A name that starts with an underscore is no type's."""
+    """Return the files of each subfolder that has any. A name that starts with `_` is no type's."""
     if not folder.is_dir():
         raise UsageError(f"{folder}: not a folder. Name one that holds a subfolder for each type.")
     found: dict[str, list[Path]] = {}
@@ -75,29 +82,18 @@ def type_folders(folder: Path, skip: Iterable[Path] = ()) -> dict[str, list[Path
     return found
 
 
-def subfolders(folder: Path) -> list[Path]:
-    """Those that a search would enter."""
-    with suppress(OSError), os.scandir(folder) as entries:
-        return sorted(folder / entry.name for entry in entries if is_wanted(entry.name) and entry.is_dir())
-    return []
-
-
-def holds_files(folder: Path) -> bool:
-    """Without listing them all."""
-    with suppress(OSError), os.scandir(folder) as entries:
-        return any(
-            not entry.is_dir(follow_symlinks=False) or holds_files(Path(entry))
-            for entry in entries
-            if is_wanted(entry.name)
-        )
-    return False
+def is_plain_folder(entry: os.DirEntry[str]) -> bool:
+    """Return whether an entry is a folder, and no link to one."""
+    return entry.is_dir(follow_symlinks=False) and not entry.is_junction()
 
 
 def is_wanted(name: str) -> bool:
+    """Return whether a search takes a file or folder of this name."""
     return not (_LITTER.fullmatch(name) or _HIDDEN_OR_UNFINISHED.fullmatch(name))
 
 
 def open_file(path: Path) -> BinaryIO:
+    """Open a document's file, or raise a `DocumentError` that names the cause."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
@@ -114,6 +110,7 @@ def open_file(path: Path) -> BinaryIO:
 
 @contextmanager
 def writing_in(folder: Path) -> Iterator[None]:
+    """Turn a failure to write in a folder into a `FolderError`."""
     try:
         yield
     except OSError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
+from dataclasses import astuple
 from difflib import SequenceMatcher
 from functools import cache, cached_property
 
@@ -16,6 +17,7 @@ from docsort.reading.lines import line_picture
 from docsort.reading.photos import as_scanned
 from docsort.reading.raster import Points, Raster, Region
 from docsort.reading.rolls import lay_out_roll, roll_frame
+from docsort.results import ReadLine
 
 # Lines that are the right way up read with a confidence near 0.98, and upside down near 0.6.
 LEGIBLE = 0.93
@@ -32,6 +34,8 @@ LAYER_AGREES = (
 
 
 class Page:
+    """Gives a page's picture, layout and text, and works each out once."""
+
     def __init__(self, number: int, decode: Callable[[], Decoded], engine: Engine) -> None:
         self.number = number
         self._decode = decode
@@ -113,7 +117,7 @@ class Page:
         return max(readings, key=lambda reading: reading.confidence)
 
     def read(self, count: int) -> list[str]:
-        """The first lines."""
+        """Return the text of the first lines."""
         return self.read_lines(self.layout.lines[:count] if self.layout else [])
 
     def read_lines(self, lines: Sequence[Region]) -> list[str]:
@@ -127,6 +131,15 @@ class Page:
         wanted = [line for line, text in zip(lines, texts, strict=True) if not text or _spaced_out(text)]
         read = dict(zip(wanted, self._recognise(wanted), strict=True))
         return [read.get(line, LineText(text, 1.0)) for line, text in zip(lines, texts, strict=True)]
+
+    def known_lines(self) -> list[ReadLine]:
+        """Return the lines whose text is known with no further OCR, in reading order."""
+        layout, layer = vars(self).get("layout"), vars(self).get("text_layer")  # Only if worked out already.
+        lines = (
+            ReadLine(astuple(line), *self.readings.get(line, (layer(line) if layer else "", 1.0)))
+            for line in (layout.lines if layout else [])
+        )
+        return [line for line in lines if line.text]
 
     @cached_property
     def text_layer(self) -> Callable[[Region], str] | None:

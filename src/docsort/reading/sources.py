@@ -1,11 +1,12 @@
 """What callers hand over as a document, in the two forms that workers take: a path or bytes."""
 
+import hashlib
 import io
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from docsort.errors import UsageError
 from docsort.reading import limits
@@ -19,14 +20,23 @@ type Source = str | os.PathLike[str] | bytes | BinaryIO | Image
 
 @dataclass(frozen=True)
 class Input:
+    """A document for a worker: the path to report, and its file or its bytes."""
+
     path: str | None
     content: Path | bytes
 
     def open(self) -> BinaryIO:
+        """Open the document for reading."""
         return io.BytesIO(self.content) if isinstance(self.content, bytes) else open_file(self.content)
+
+    def content_hash(self) -> str:
+        """Return the document's SHA-256, or raise a `DocumentError` that says why it cannot be read."""
+        with self.open() as file:
+            return hashlib.file_digest(cast("io.BufferedReader", file), "sha256").hexdigest()
 
 
 def as_input(source: Source | Input) -> Input:
+    """Return one source in the form that workers take."""
     if isinstance(source, Input):
         return source
     if isinstance(source, str | os.PathLike):
@@ -42,7 +52,7 @@ def as_input(source: Source | Input) -> Input:
 
 
 def as_inputs(sources: Source | Iterable[Source], skip: Iterable[Path] = ()) -> Iterator[Input]:
-    """One source or many, with each folder replaced by the files in it."""
+    """Yield one source or many, with each folder replaced by the files in it."""
     single = isinstance(sources, str | bytes | bytearray | memoryview) or hasattr(sources, "read")
     for source in sources if isinstance(sources, Iterable) and not single else [sources]:
         if isinstance(source, str | os.PathLike) and os.path.isdir(source):  # noqa: PTH112
@@ -52,7 +62,7 @@ def as_inputs(sources: Source | Iterable[Source], skip: Iterable[Path] = ()) -> 
 
 
 def _as_tiff(image: object) -> bytes:
-    """The one format that holds every mode, resolution and page without loss."""
+    """Return a PIL image as a TIFF, which holds every mode, resolution and page without loss."""
     from PIL import Image, ImageOps, ImageSequence
 
     if not isinstance(image, Image.Image):

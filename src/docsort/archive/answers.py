@@ -1,0 +1,84 @@
+"""Records people's decisions on documents, and finds what an undo has to take back."""
+
+import hashlib
+import json
+from dataclasses import replace
+
+from docsort.archive.database import Archive
+from docsort.archive.documents import ACCEPTED, PERSON, TRAYS, Document
+from docsort.sqlite import encode
+
+
+def decided(
+    archive: Archive, document: Document, status: str, type: str | None, answer: int | None
+) -> Document:
+    """Return a document as it is once a person has given it this status and type."""
+    is_overruled = document.is_filed_by_docsort and document.type != type
+    after = replace(
+        document,
+        status=status,
+        type=type,
+        by=PERSON,
+        confidence=float(status == ACCEPTED),
+        reason=f"A person filed it as {type}." if type else f"A person put it in {TRAYS[status]}.",
+        corrected=document.corrected or is_overruled,
+        answer=answer,
+        doubt=None,
+        hold=None,
+        recheck=False,
+    )
+    return replace(after, decision=next_decision(archive, after))
+
+
+def next_decision(archive: Archive, document: Document) -> str:
+    """Return the key of a further decision on a document. A copy of the sorted folder gives the same key."""
+    [token] = archive.column("SELECT token FROM archive")
+    facts = token, document.content, document.source_name, document.status, document.type, document.decision
+    return hashlib.sha256(encode(repr(facts))).hexdigest()[:32]
+
+
+def update_rejections(archive: Archive, before: Document, after: Document) -> None:
+    """Store that a document is not of the type that a person has taken it from."""
+    with archive.transaction():
+        archive.query("DELETE FROM rejections WHERE content = ? AND type = ?", after.content, after.type)
+        if before.type and before.type != after.type:
+            reject(archive, after, before.type)
+
+
+def reject(archive: Archive, document: Document, type: str) -> None:
+    """Store a person's word that a document, and any copy of it, is not of this type."""
+    with archive.transaction():
+        statement = "INSERT OR IGNORE INTO rejections VALUES (?, ?, ?)"
+        archive.query(statement, document.content, type, document.answer)
+
+
+def is_rejected(archive: Archive, content: str, type: str) -> bool:
+    """Return whether a person has said that this file is not of this type."""
+    return bool(archive.query("SELECT 1 FROM rejections WHERE content = ? AND type = ?", content, type))
+
+
+def latest_answer(archive: Archive, type: str | None = None) -> int | None:
+    """Return the latest answer that still stands, of all or of those that gave this type."""
+    of_type, values = ("type = ? AND by = 'person' AND", [type]) if type else ("", [])
+    statement = f"SELECT answer FROM documents WHERE {of_type} answer IS NOT NULL AND NOT gone"
+    return next(iter(archive.column(f"{statement} ORDER BY answer DESC LIMIT 1", *values)), None)
+
+
+def before_answer(archive: Archive, document: Document) -> tuple[Document, str]:
+    """Return a document as it was before its latest answer, and the time of that answer."""
+    statement = "SELECT before, time FROM events WHERE document = ? AND answer = ? ORDER BY number LIMIT 1"
+    [(before, time)] = archive.query(statement, document.number, document.answer)
+    return Document(**json.loads(before)), time
+
+
+def mark_for_recheck(archive: Archive, answer: int, type: str | None) -> None:
+    """Mark what docsort has filed since an answer that may rest on it: under its type, or out of a tray."""
+    with archive.transaction():
+        archive.query(
+            "UPDATE documents SET recheck = 1 WHERE number IN ("
+            " SELECT document FROM events JOIN documents AS own ON own.number = document"
+            " WHERE events.number > ? AND events.by = 'docsort' AND (kind = 'moved' OR own.type = ?)"
+            " AND own.by = 'docsort' AND own.status = 'accepted' AND NOT gone)",
+            answer,
+            type,
+        )

@@ -1,0 +1,259 @@
+"""Opens a sorted folder's archive, and keeps it in step with the folder's files and with the model."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+import weakref
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from docsort import disk, sqlite
+from docsort.archive import filing, readings
+from docsort.archive.database import DATABASE, FORMAT, Archive
+from docsort.archive.documents import ACCEPTED, OTHER, PERSON, Document, Doubt, Kind, timestamp
+from docsort.archive.listing import Differences, File, differences, record_folders
+from docsort.archive.migration import LEFTOVERS, migrate
+from docsort.archive.moves import Moves, found_document
+from docsort.archive.places import TRAY_STATUSES, Places, type_folders
+from docsort.errors import FolderError, ModelError, UsageError
+from docsort.model import ModelFolder
+from docsort.model.audit_log import AuditLog
+from docsort.reading.files import writing_in
+
+# A database up to this size is checked for damage whenever it is opened, which takes a few milliseconds.
+_ALWAYS_CHECKED_BYTES = 1_000_000
+
+
+class SortedFolder:
+    """Joins a sorted folder's archive to the model that sorts into it. Threads may share it.
+
+    With `dry_run`, or if the folder is read-only, it works on a private copy of the archive.
+    `described` gives the types that only rules describe.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        model: ModelFolder,
+        dry_run: bool = False,
+        described: Callable[[], Iterable[str]] = tuple,
+    ) -> None:
+        if root.exists() and not root.is_dir():
+            raise UsageError(f"{root}: is a file. Name a folder to sort into.")
+        self.root, self.model, self.audit_log = root, model, AuditLog(model.folder)
+        self.archive, self._described = Archive(root), described
+        if self.archive.exists:
+            sqlite.check_locks(root)
+        if dry_run or (self.archive.exists and not all(os.access(each, os.W_OK) for each in (root, root / DATABASE))):
+            self.archive = self._copy()
+        if self.archive.exists:
+            self._upgrade()
+
+    @classmethod
+    def existing(cls, into: str | os.PathLike[str] | None, model: ModelFolder) -> SortedFolder:
+        """Open a folder that has an archive, by default the one that the model last sorted into."""
+        if into is None and not (into := next(iter(model.sorted_folders()), None)):
+            raise UsageError("The model has not sorted into any folder yet. Name one with --into.")
+        if not Archive(Path(into)).exists:
+            raise UsageError(
+                f"{into}: is no sorted folder. Check the path. If it holds a folder for each type, "
+                "`docsort adopt` makes it one."
+            )
+        return cls(Path(into), model)
+
+    def prepare(self, inputs: Iterable[Path] = ()) -> None:
+        """Make the archive if there is none, and note the subfolders that input comes from."""
+        inboxes = {below[0] for each in inputs if (below := disk.parts_below(each, self.root))}
+        if not self.archive.exists:
+            self._create(inboxes, all_types=False)
+        for name in inboxes - {*self.type_folders(), *TRAY_STATUSES, *self.inboxes()}:
+            with self.archive.transaction():
+                inside = "(folder = ? OR folder BETWEEN ? AND ?) AND NOT gone", name, f"{name}/", f"{name}/\U0010ffff"
+                if all(each.status == OTHER for each in self.archive.documents(*inside)):
+                    self.archive.query(f"DELETE FROM documents WHERE {inside[0]}", *inside[1:])
+                    self.archive.query("INSERT INTO inboxes VALUES (?)", name)
+
+    def adopt(self) -> int:
+        """Take each file in a subfolder as a document of that type, and return how many that adds."""
+        if not self.archive.exists:
+            return self._create(set(), all_types=True)
+        self.refresh(thorough=True)
+        with self.archive.transaction():
+            self._drop_unconfirmed()
+            return self._adopt(self.archive, all_types=True)
+
+    def inboxes(self) -> list[str]:
+        """Return the subfolders that input comes from. Their files are no documents."""
+        return self.archive.column("SELECT name FROM inboxes")
+
+    def type_folders(self) -> dict[str, str]:
+        """Return the type that each folder name stands for."""
+        return type_folders(self.archive, {name: name for name in self._described()} | self.model.types())
+
+    def document_at(self, path: Path) -> Document | None:
+        """Return what the archive has at a path, which may lie in a linked type folder."""
+        for below in (
+            disk.parts_below(path.parent, self.root),
+            Path(os.path.relpath(path.parent, self.root)).parts if path.drive == self.root.drive else None,
+        ):
+            if below and (document := self.archive.at("/".join(below), path.name)):
+                return document
+        return None
+
+    def differences(self, thorough: bool = False) -> Differences:
+        """Return how the files differ from the archive. Only a `thorough` look notices an edit in place."""
+        if not (self.archive.exists and self.root.is_dir()):
+            return Differences()
+        types = {*self.type_folders(), *TRAY_STATUSES}
+        with self.archive.connected(), writing_in(self.root):
+            found = differences(self.archive, self.model.folder, types, lambda _: thorough)
+            if not thorough and len(found.missing) > len(found.arrived):
+                # A file may have been moved into a folder just as docsort was filing there.
+                found = differences(self.archive, self.model.folder, types, lambda is_listed: not is_listed)
+        return found
+
+    def refresh(self, thorough: bool = False, confirm: bool = False, found: Differences | None = None) -> None:
+        """Record what people have done to the files, and what the model has renamed.
+
+        With `confirm`, files in a folder of a new name are taken for examples of a new type.
+        """
+        if not self.archive.exists:
+            return
+        filing.finish_interrupted(self.archive)
+        self.follow_renames()
+        if confirm:
+            with self.archive.transaction():
+                self._drop_unconfirmed()
+        found = self.differences(thorough) if found is None else found
+        if found or found.folders:
+            contents = self._hashes(found)
+            with self.archive.transaction():
+                filing.finish_interrupted(self.archive)
+                found = self._still_true(found)
+                record_folders(self.archive, found)
+                places = Places(self.type_folders(), self.archive.column("SELECT name FROM folders"))
+                learned = cache(self.model.learned_decisions)
+                moves = Moves(self.archive, places, lambda key: key in learned(), confirm)
+                changed = moves.record(found, contents) if found else []
+                lost = {each.content for each in found.missing if not self.archive.with_content(each.content)}
+                readings.erase(self.archive, lost - {""})
+            if lost:
+                readings.compact(self.archive)
+            self._follow_offers(changed)
+
+    def check(self) -> None:
+        """Look for damage everywhere. A filing that damage has hidden would pass for a person's."""
+        with self.archive.connected() as db:
+            sqlite.check(db)
+
+    def follow_renames(self) -> None:
+        """Give the documents of a type that the model has renamed their new type."""
+        names = self.archive.column("SELECT name FROM types")
+        for old, new in self.model.types().items():
+            if old != new and old in names:
+                with self.archive.transaction():
+                    self.archive.query("UPDATE types SET name = ? WHERE name = ?", new, old)
+                    self.archive.query("UPDATE documents SET type = ? WHERE type = ?", new, old)
+                    self.archive.query("UPDATE OR REPLACE rejections SET type = ? WHERE type = ?", new, old)
+                    statement = "INSERT INTO events (time, kind, by, type) VALUES (?, ?, ?, ?)"
+                    self.archive.query(statement, timestamp(), Kind.RENAMED, PERSON, new)
+
+    def _copy(self) -> Archive:
+        """Return a copy of the archive in a private folder, which goes when this object does."""
+        copy = Archive(self.root, Path(tempfile.mkdtemp(prefix="docsort-"), DATABASE))
+        weakref.finalize(copy, shutil.rmtree, copy.path.parent, ignore_errors=True)
+        if self.archive.exists:
+            with self.archive.connected() as db, closing(sqlite3.connect(copy.path)) as target:
+                db.backup(target)
+        return copy
+
+    def _upgrade(self) -> None:
+        """Refuse a newer or damaged archive, and migrate a record of filings in format 1."""
+        [format] = self.archive.column("PRAGMA user_version")
+        if format > FORMAT:
+            raise FolderError(f"{self.archive.path}: was written by a newer docsort. Upgrade docsort.")
+        if format < FORMAT:
+            with disk.locked(self.archive.path.parent), writing_in(self.root):
+                if self.archive.column("PRAGMA user_version") != [FORMAT]:  # Else another run was first.
+                    for name in LEFTOVERS:
+                        (self.archive.path.parent / name).unlink(missing_ok=True)
+                    with self.archive.built_anew() as new:
+                        migrate(self.archive, new, self.model)
+        elif self.archive.path.stat().st_size <= _ALWAYS_CHECKED_BYTES:
+            self.check()
+
+    def _create(self, inboxes: set[str], all_types: bool) -> int:
+        """Make the archive from the files that are there already, and return how many documents it has."""
+        with writing_in(self.root):
+            disk.make_folder(self.archive.path.parent)
+            sqlite.check_locks(self.archive.path.parent)
+            with disk.locked(self.archive.path.parent):
+                if self.archive.exists:  # Another run was first.
+                    return 0
+                inboxes -= {*self.type_folders(), *TRAY_STATUSES}
+                with self.archive.built_anew() as new:
+                    for name in inboxes:
+                        new.query("INSERT INTO inboxes VALUES (?)", name)
+                    return self._adopt(new, all_types) if self.root.is_dir() else 0
+
+    def _adopt(self, archive: Archive, all_types: bool) -> int:
+        """Record the unrecorded files, with no decision. Only with `all_types` is a new folder a type."""
+        types, count = self.type_folders(), 0
+        found = differences(archive, self.model.folder, {*types, *TRAY_STATUSES}, lambda _: True)
+        places = Places(types, found.folders)
+        record_folders(archive, found)
+        for file in sorted(found.arrived, key=lambda file: file.modified):
+            tray, type = places.tray(file.folder), places.type(file.folder)
+            if tray or (type and (all_types or not places.is_new(file.folder))):
+                content = disk.content_hash(self.root / file.folder / file.name)
+                document = found_document(archive, file, content, tray or ACCEPTED)
+                filed = min(timestamp(file.modified / 1e9), document.filed)
+                archive.save(None, replace(document, type=type, filed=filed), Kind.ADDED, PERSON)
+                count += 1
+            else:
+                archive.save(None, replace(found_document(archive, file, "", OTHER), doubt=Doubt.UNCONFIRMED))
+        return count
+
+    def _drop_unconfirmed(self) -> None:
+        """Forget the files that wait to be confirmed, so that the next listing finds them anew."""
+        statement = "DELETE FROM documents WHERE doubt = ? AND status = ? RETURNING folder"
+        for folder in set(self.archive.column(statement, Doubt.UNCONFIRMED, OTHER)):
+            self.archive.query("UPDATE folders SET modified = NULL WHERE name = ?", folder)
+
+    def _hashes(self, found: Differences) -> dict[File, str]:
+        """Return each new file's hash. One with the name, size and time of just one missing is not read."""
+        known = {(each.name, each.size, each.modified): each.content for each in found.missing}
+        counts = Counter((each.name, each.size, each.modified) for each in found.missing)
+        return {
+            file: (counts[file[1:]] == 1 and known[file[1:]]) or disk.content_hash(self.root / file.folder / file.name)
+            for file in found.arrived
+        }
+
+    def _still_true(self, found: Differences) -> Differences:
+        """Return the differences that no other run, and no further change, has overtaken since the listing."""
+        archive, missing, arrived, folders = self.archive, [], [], dict(found.folders)
+        for listed in found.missing:
+            document = archive.at(listed.folder, listed.name)
+            if document and not archive.is_in_place(document):
+                missing.append(document)
+        freed = {(each.folder, each.name) for each in missing}
+        for file in found.arrived:
+            if not archive.is_in_place(found_document(archive, file, "", OTHER)):
+                folders[file.folder] = 0  # So that it is listed again.
+            elif file[:2] in freed or not archive.at(file.folder, file.name):
+                arrived.append(file)
+        return Differences(missing, arrived, folders)
+
+    def _follow_offers(self, documents: list[Document]) -> None:
+        """Tell the audit where the files that wait for a spot check have gone."""
+        offered = {each.id for each in self.audit_log.waiting()} if documents else set()
+        with suppress(ModelError):  # A read-only model offers nothing.
+            for each in documents:
+                if each.content in offered and not each.duplicate_of and each.status != OTHER:
+                    size = each.size if each.is_filed_by_docsort else -1
+                    self.audit_log.follow(each.content, self.archive.path_of(each), size)

@@ -1,0 +1,108 @@
+"""Compares the files in a sorted folder with the archive.
+
+Only the folders whose time has changed are listed, so a large archive that nobody touched costs next to nothing.
+"""
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from docsort import disk
+from docsort.archive.database import Archive
+from docsort.archive.documents import ORIGINALS, SHEETS, Document
+from docsort.reading.files import is_plain_folder, is_wanted
+from docsort.sqlite import decode
+
+
+class File(NamedTuple):
+    """A file in the sorted folder, as it was listed."""
+
+    folder: str
+    name: str
+    size: int
+    modified: int
+
+
+@dataclass
+class Differences:
+    """What differs between the disk and the archive. A file that was changed in place is in both lists."""
+
+    missing: list[Document] = field(default_factory=list)
+    arrived: list[File] = field(default_factory=list)
+    # The time of each folder that was listed, or None if it is gone.
+    folders: dict[str, int | None] = field(default_factory=dict, compare=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.missing or self.arrived)
+
+
+def differences(
+    archive: Archive, model: Path, types: Collection[str], distrust: Callable[[bool], bool]
+) -> Differences:
+    """Return what differs, in all folders but the model's and the inboxes.
+
+    `types` are the folders that may be links. `distrust` says whether to list a folder whose time is as
+    recorded, given whether that time comes from a listing or from docsort's own last filing there.
+    """
+    rows = archive.query("SELECT * FROM folders")
+    recorded = {_text(name): (modified, is_listed) for name, modified, is_listed in rows}
+    skipped = {ORIGINALS, SHEETS, "/".join(disk.parts_below(model, archive.root) or ())}
+    skipped.update(archive.column("SELECT name FROM inboxes"))
+    with os.scandir(archive.root) as entries:
+        tops = [each for each in entries if is_wanted(each.name)]
+    folders = [*{*recorded, *(each.name for each in tops if is_plain_folder(each) or each.name in types)}]
+    found, seen = Differences(), {*folders}
+    for folder in folders:  # It grows as subfolders are found.
+        if folder in skipped or folder.partition("/")[0] in skipped:
+            continue
+        before, is_listed = recorded.get(folder, (None, False))
+        try:
+            modified = (archive.root / folder).stat().st_mtime_ns
+            if modified == before and not distrust(is_listed):
+                continue
+            files, subfolders = _listed(archive.root, folder)
+            found.folders[folder] = modified
+        except FileNotFoundError, NotADirectoryError:
+            files, subfolders, found.folders[folder] = set(), set(), None
+        except OSError:  # What cannot be looked at is not taken for gone.
+            continue
+        folders += subfolders - seen
+        seen |= subfolders
+        statement = "SELECT name, size, modified, number FROM documents WHERE folder = ? AND NOT gone"
+        known = {(folder, _text(row[0]), row[1], row[2]): row[3] for row in archive.query(statement, folder)}
+        found.arrived += (File(*each) for each in files - known.keys())
+        found.missing += (one for each in known.keys() - files for one in archive.documents("number = ?", known[each]))
+    found.arrived.sort()
+    found.missing.sort(key=lambda document: document.place)
+    return found
+
+
+def record_folders(archive: Archive, found: Differences) -> None:
+    """Store the times of the folders that were listed."""
+    for folder, modified in found.folders.items():
+        if modified is None:
+            archive.query("DELETE FROM folders WHERE name = ?", folder)
+        else:
+            archive.query("REPLACE INTO folders VALUES (?, ?, 1)", folder, modified)
+
+
+def _listed(root: Path, folder: str) -> tuple[set[tuple[str, str, int, int]], set[str]]:
+    """Return a folder's ordinary files and its subfolders."""
+    files, subfolders = set(), set()
+    with os.scandir(root / folder) as entries:
+        for entry in (each for each in entries if is_wanted(each.name)):
+            if is_plain_folder(entry):
+                subfolders.add(f"{folder}/{entry.name}")
+            elif entry.is_file(follow_symlinks=False):
+                try:
+                    status = entry.stat()
+                except FileNotFoundError:
+                    continue
+                files.add((folder, entry.name, status.st_size, status.st_mtime_ns))
+    return files, subfolders
+
+
+def _text(name: str | bytes) -> str:
+    return decode(name) if isinstance(name, bytes) else name

@@ -1,0 +1,59 @@
+"""Says which status and type a folder stands for."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from docsort.archive.database import Archive
+from docsort.archive.documents import TRAYS
+from docsort.errors import UsageError
+from docsort.names import composed, folder_name, type_name, type_of_folder
+
+TRAY_STATUSES = {folder: status for status, folder in TRAYS.items()}
+
+
+def type_folders(archive: Archive, model_types: Mapping[str, str]) -> dict[str, str]:
+    """Return the type of each folder name: the model's, with their old names, and those of the documents."""
+    in_use = archive.column(
+        "SELECT name FROM types WHERE EXISTS (SELECT 1 FROM documents WHERE type = types.name AND NOT gone)"
+    )
+    return {folder_name(name): type for name, type in ({each: each for each in in_use} | {**model_types}).items()}
+
+
+def top_of(folder: str) -> str:
+    """Return the subfolder of the sorted folder that a folder is, or lies in."""
+    return folder.partition("/")[0]
+
+
+class Places:
+    """Reads folders as trays and types. `folders` are all that the sorted folder has."""
+
+    def __init__(self, types: Mapping[str, str], folders: Iterable[str]) -> None:
+        self._types = types
+        # A folder that holds types' folders, such as 2026/ or backup/, is no type itself.
+        self._containers = {
+            top_of(folder)
+            for folder in folders
+            if any(composed(part) in types or part in TRAY_STATUSES for part in folder.split("/")[1:])
+        }
+
+    def tray(self, folder: str) -> str | None:
+        """Return the status of the tray that a folder is, or lies in."""
+        return TRAY_STATUSES.get(top_of(folder))
+
+    def known_types(self, folder: str) -> list[str]:
+        """Return the known types that are named along a folder's path."""
+        return [self._types[part] for part in composed(folder).split("/") if part in self._types]
+
+    def is_new(self, folder: str) -> bool:
+        """Return whether a folder lies in no known type's folder."""
+        return not self.known_types(top_of(folder))
+
+    def type(self, folder: str) -> str | None:
+        """Return the known or new type that a folder stands for, if it can stand for one."""
+        if folder.startswith("_"):
+            return None
+        if known := self.known_types(folder):
+            return known[0]
+        with suppress(UsageError):
+            return None if top_of(folder) in self._containers else type_name(type_of_folder(top_of(folder)))
+        return None

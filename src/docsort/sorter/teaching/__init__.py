@@ -1,1 +1,0 @@
-"""What a folder, or a person's moves in a sorted one, teaches the model."""

@@ -1,1 +1,0 @@
-"""Jobs that span many files: filing and evaluation."""
