@@ -10,8 +10,8 @@ import numpy as np
 from docsort.errors import EngineError
 from docsort.ocr import bundled
 from docsort.ocr.characters import Guesses, OutputLayer
-from docsort.ocr.engine import LINE_HEIGHT, LineText
 from docsort.ocr.graphs import READ_HEIGHT
+from docsort.ocr.protocol import LINE_HEIGHT, LineText
 from docsort.ocr.runtime import Floats, Network, Pixels
 
 # Time grows with a crop's width. At 0.85 of it, 99% of the text survives; at 0.7, 87%.

@@ -9,7 +9,7 @@ from statistics import fmean
 from PIL import Image, ImageOps
 
 from docsort.errors import DocumentError, EngineError
-from docsort.ocr.engine import LineText
+from docsort.ocr.protocol import LineText
 from docsort.ocr.runtime import Pixels
 
 

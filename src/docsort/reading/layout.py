@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from docsort.ocr.detector import Detector
+from docsort.ocr.protocol import Detector
 from docsort.ocr.runtime import Floats
 from docsort.reading.ink import evened, ink_points
 from docsort.reading.raster import Points, Raster, Region, axes

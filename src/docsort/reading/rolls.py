@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from docsort.ocr.detector import Detector
+from docsort.ocr.protocol import Detector
 from docsort.reading.layout import STRAY_INK, Layout, by_worth, lay_out, look_at, margin_around
 from docsort.reading.raster import Points, Raster, Region, axes
 
