@@ -139,7 +139,7 @@ def test_other_errors_reach_the_caller(run):
         run("1", "throw(EngineError('no engine'))", "3")
     assert run("4") == [4]
     with pytest.raises(UsageError):
-        Pool(0)
+        Pool(-1)
 
 
 def test_threads_share_the_workers_but_not_their_states(run):

@@ -14,10 +14,11 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from docsort.errors import DocsortError, DocumentError
+from docsort.ocr import engine
 from docsort.workers import state_delta
+from docsort.workers.tasks import CLOSED, unexpected
 
 SETUP_SECONDS = 300  # For imports and loading the model, which no document is to blame for.
-CLOSED = "The workers were closed during a batch. Run the batch again."
 
 _BOOT = f"import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; from {__name__} import serve; serve()"
 _READY = b"docsort worker ready\n"
@@ -41,6 +42,7 @@ class Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._states: _States = {}
+        self._engines: dict[str, bytes] = {}
         self._closed = False
 
     def call(self, function: Callable[..., Any], state: object, item: bytes, cwd: str, seconds: float) -> Any:
@@ -58,7 +60,7 @@ class Worker:
     def stop(self) -> int:
         """End the process, and return its exit code."""
         self._kill()
-        process, self._process, self._states = self._process, None, {}
+        process, self._process, self._states, self._engines = self._process, None, {}, {}
         if not process:
             return 0
         with suppress(OSError), process:  # Closes the pipes, though one may be broken.
@@ -68,6 +70,9 @@ class Worker:
     def _prepare(self, function: Callable[..., Any], state: object, cwd: str) -> None:
         if not self._process:
             self._start()
+        if (engines := engine.pickled_factories()) != self._engines:
+            self._tell(_Desk.register_engines, engines)
+            self._engines = engines
         kind = type(state).__qualname__
         had, sent = self._states.get(kind, (self, {}))
         if state is not had:
@@ -162,10 +167,6 @@ class Worker:
                     os.killpg(process.pid, signal.SIGKILL)
 
 
-def unexpected(error: BaseException) -> DocumentError:
-    return DocumentError(f"could not be processed ({type(error).__name__}: {error}). Please report this.")
-
-
 def request(item: object) -> bytes:
     return pickle.dumps((_Desk.run, item))
 
@@ -176,6 +177,9 @@ class _Desk:
     def __init__(self) -> None:
         self._states: _States = {}
         self._news: state_delta.Blobs = {}
+
+    def register_engines(self, factories: dict[str, bytes]) -> None:
+        engine.register_pickled(factories)
 
     def stock(self, blobs: list[tuple[int, bytes]]) -> None:
         self._news.update(blobs)

@@ -21,8 +21,7 @@ from docsort.errors import DocumentError
 from docsort.workers.cluster import host
 from docsort.workers.cluster.scheduler import Member, Scheduler
 from docsort.workers.cluster.serialise import Luggage, pack_item, pack_state
-from docsort.workers.pool import Call, Settled, Task
-from docsort.workers.worker import unexpected
+from docsort.workers.tasks import Call, FinishedTask, Task, unexpected
 
 # Dask's advice is to let workers read the file themselves, which they cannot.
 warnings.filterwarnings("ignore", "Sending large graph", module="distributed")
@@ -80,7 +79,7 @@ class Cluster:
             try:
                 packed = pack_item(item, call.cwd)
             except Exception as error:
-                return Settled(error if isinstance(error, DocumentError) else unexpected(error))
+                return FinishedTask(error if isinstance(error, DocumentError) else unexpected(error))
             request = BytesIO(pickle.dumps((pickle.dumps(call.function), packed, call.seconds, secret)))
             # Tasks whose keys start alike are a group, which the scheduler hands out as threads come free.
             key = f"read-{self._lease}", next(self._keys)

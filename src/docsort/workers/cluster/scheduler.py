@@ -13,7 +13,7 @@ from typing import Any
 from distributed import Client
 
 from docsort.errors import ClusterError, DocsortError
-from docsort.workers.worker import CLOSED
+from docsort.workers.tasks import CLOSED
 
 CONNECT_SECONDS = 5
 EMPTY_SECONDS = 10  # With no worker. Dask takes a few to replace one that died.
