@@ -42,6 +42,11 @@ class ReadSettings[Extracting: Extractor]:
     def extractor(self) -> str:
         return f"{self.method.version} {engine.fingerprint(self.ocr)}"
 
+    @property
+    def worker_files(self) -> list[Path]:
+        """The files that a cluster's workers must have on their own disks."""
+        return engine.own_files(self.ocr)
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -52,6 +57,11 @@ class Snapshot:
     least_confidence: float = 0.0  # To accept, where the audit has tightened it.
     edition: str = ""  # Differs after any change.
     extractor: str = ""  # Whose features the model can decide on.
+
+    @property
+    def worker_files(self) -> list[Path]:
+        """The files that a cluster's workers must have on their own disks."""
+        return engine.own_files(self.ocr) + (self.rule_evaluator.programs if self.rule_evaluator else [])
 
 
 @dataclass(frozen=True)
