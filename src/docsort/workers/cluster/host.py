@@ -16,7 +16,8 @@ from distributed import Reschedule, Worker
 from distributed.core import Status
 
 from docsort.errors import ClusterError, DocsortError
-from docsort.workers.pool import Pool
+from docsort.workers.processes import ProcessExecutor
+from docsort.workers.tasks import Call, Rank, current_directory
 
 _LEASE_SECONDS = 1  # Between two looks at whether the client is still there.
 
@@ -26,7 +27,7 @@ class Host:
 
     def __init__(self, worker: Worker, lease: str) -> None:
         self.states: dict[int, _Pickled] = {}
-        self._worker, self._pool, self._closed = worker, Pool(worker.state.nthreads), False
+        self._worker, self._processes, self._closed = worker, ProcessExecutor(worker.state.nthreads), False
         self._watch = asyncio.create_task(self._serve(lease))
 
     def run(self, state: int, request: BytesIO) -> bytes:
@@ -35,11 +36,10 @@ class Host:
         if model := self.states.get(state):
             try:
                 job: Any = _Pickled(function)
-                [answer] = self._pool.map(job, model, [_Pickled(item)], seconds=seconds)
+                call = Call(job, model, current_directory(), seconds, Rank.USUAL)
+                answer = self._processes.submit(call, _Pickled(item)).wait()
             except DocsortError as error:
                 failure = type(error)(f"On the worker {self._worker.address}: {error}")
-        if self._closed:  # The call may have started the pool again.
-            self._pool.close()
         if not model or self._worker.status in (Status.closing, Status.closed) or self._closed:
             raise Reschedule
         return veil(pickle.dumps((answer, failure)), secret)
@@ -48,7 +48,7 @@ class Host:
         """Dask calls this too, when the worker closes."""
         self._closed, self.states = True, {}
         self._watch.cancel()
-        self._pool.close()
+        self._processes.close()
 
     async def _serve(self, lease: str) -> None:
         """The scheduler forgets a client's tasks when it goes, however it goes."""

@@ -7,10 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from docsort.errors import DocumentError
-from docsort.ocr import engine
 from docsort.reading import limits
 from docsort.reading.sources import Input
-from docsort.sorter.jobs import ReadSettings, Snapshot
 from docsort.workers.cluster.host import digest
 
 
@@ -49,10 +47,8 @@ class _Packer(pickle.Pickler):
 
 class _StatePacker(_Packer):
     def reducer_override(self, value: object) -> Any:
-        if isinstance(value, ReadSettings | Snapshot):
-            self.needs += engine.own_files(value.ocr)
-        if isinstance(value, Snapshot) and value.rule_evaluator:
-            self.needs += value.rule_evaluator.programs
+        if not isinstance(value, type):  # Classes are pickled too, and theirs would be the property itself.
+            self.needs += getattr(value, "worker_files", [])
         try:
             return super().reducer_override(value)
         except DocumentError:  # An example that is gone shows nothing, as locally.
