@@ -9,6 +9,7 @@ import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import fake_ocr
 import pytest
 from clusters import Dask, until
 from commands import COMMAND, records, run
@@ -147,6 +148,14 @@ def test_an_ocr_folder_that_a_worker_lacks_is_refused(dask, tmp_path):
         docsort.discover(__file__, ocr=f"ppocr:{tmp_path}", cluster=dask.address)
 
 
+def test_an_engine_that_only_the_client_has_registered_is_refused(dask, tmp_path):
+    with (
+        docsort.Sorter(tmp_path, ocr="fake", cluster=dask.address) as there,
+        pytest.raises(EngineError, match=r"On the worker .* No OCR engine is called 'fake'"),
+    ):
+        there.learn("invoice", fake_ocr.page("invoice", 0))
+
+
 def test_a_crash_or_a_hang_costs_one_item_and_dask_sees_no_text(dask, remote, job):
     codes = ["os.abort()", "time.sleep(60)", "state * 2", "{}['Confidential']"]
     crash, hang, sound, fault = remote.map(job, "Confidential", codes, seconds=1)
@@ -155,7 +164,10 @@ def test_a_crash_or_a_hang_costs_one_item_and_dask_sees_no_text(dask, remote, jo
     assert sound == "ConfidentialConfidential"
     with pytest.raises(EngineError, match=r"On the worker tcp://127.*No OCR engine"):
         list(remote.map(job, "", ["__import__('docsort.ocr.engine').ocr.engine.canonical('x')"], seconds=9))
+    assert "Confidential" not in dask.log.read_text()
 
+
+def test_no_text_is_spilled_to_disk(dask, remote, job):
     def keep_spills(dask_worker):
         files = dask_worker.data.slow.data.d
 
@@ -167,9 +179,14 @@ def test_a_crash_or_a_hang_costs_one_item_and_dask_sees_no_text(dask, remote, jo
         files.__class__ = Kept
 
     dask.client.run(keep_spills)
-    assert list(remote.map(job, "Confidential", ["state * 99"], seconds=9)) == ["Confidential" * 99]
+    codes = ["state * 99 + 'Confidential'"]
+    assert list(remote.map(job, "Confidential", codes, seconds=9)) == ["Confidential" * 100]
     [spills] = dask.client.run(lambda dask_worker: dask_worker.spills).values()
     assert (len(spills) > 1200, b"Confidential" in spills) == (True, False)
+    # The same check does see the result of an ordinary task.
+    assert dask.client.submit(str.upper, "visible" * 100).result() == "VISIBLE" * 100
+    [spills] = dask.client.run(lambda dask_worker: dask_worker.spills).values()
+    assert b"VISIBLE" in spills
     assert "Confidential" not in dask.log.read_text()
 
 

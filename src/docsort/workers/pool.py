@@ -99,7 +99,7 @@ def _connect(address: str) -> Executor:
         from docsort.workers.cluster.executor import Cluster
     except ImportError as error:
         advice = "In docsort's source folder, run: pip install '.[cluster]'"
-        raise ClusterError(f"A cluster needs Dask ({error}). {advice}") from error
+        raise ClusterError(f"A cluster needs Dask and cryptography ({error}). {advice}") from error
     return Cluster(address)
 
 

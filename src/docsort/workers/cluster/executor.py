@@ -15,6 +15,7 @@ from itertools import count
 from typing import Any
 from weakref import WeakValueDictionary
 
+from cryptography.fernet import Fernet
 from distributed import KilledWorker
 
 from docsort.errors import DocumentError
@@ -52,7 +53,7 @@ class _Task:
             self.release()
         if reply is None:
             return DocumentError("was on several workers when they died. It may be too large for them.")
-        answer, error = pickle.loads(host.veil(reply, self.secret))
+        answer, error = pickle.loads(Fernet(self.secret).decrypt(reply))
         if error:
             raise error
         return answer
@@ -74,7 +75,7 @@ class Cluster:
 
     def submit(self, call: Call, item: object) -> Task:
         with self._scheduler.translated():
-            shipment, secret = self._shipment(call.state), os.urandom(32)
+            shipment, secret = self._shipment(call.state), Fernet.generate_key()
             self._supply()
             try:
                 packed = pack_item(item, call.cwd)

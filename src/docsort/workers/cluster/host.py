@@ -12,6 +12,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from cryptography.fernet import Fernet
 from distributed import Reschedule, Worker
 from distributed.core import Status
 
@@ -42,7 +43,8 @@ class Host:
                 failure = type(error)(f"On the worker {self._worker.address}: {error}")
         if not model or self._worker.status in (Status.closing, Status.closed) or self._closed:
             raise Reschedule
-        return veil(pickle.dumps((answer, failure)), secret)
+        # Dask may spill any result to disk, and no client can forbid that. It never spills the request.
+        return Fernet(secret).encrypt(pickle.dumps((answer, failure)))
 
     def close(self) -> None:
         """Dask calls this too, when the worker closes."""
@@ -93,9 +95,3 @@ def digest(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
     return ""
-
-
-def veil(data: bytes, secret: bytes) -> bytes:
-    """Its own inverse. Dask may spill an answer to disk, but never the request, which has the secret."""
-    pad = hashlib.shake_256(secret).digest(len(data))
-    return (int.from_bytes(data) ^ int.from_bytes(pad)).to_bytes(len(data))
