@@ -13,15 +13,15 @@ import serving
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 # Python runs this at the start of every process of the cluster, docsort's own included.
-FENCE = """
+HIDE_FILES = """
 import os, sys
 
-def fence(event, arguments):
+def hide_files(event, arguments):
     if event in ("open", "sqlite3.connect") and {hidden!r} in (path := str(arguments[0])):
         if {own!r} not in path:
             raise FileNotFoundError(2, "No such file or directory", path)
 
-sys.addaudithook(fence)
+sys.addaudithook(hide_files)
 """
 JOBS = """
 import os, time
@@ -37,7 +37,7 @@ until = partial(serving.until, seconds=30)
 class Dask:
     def __init__(self, folder, hidden):
         self.folder, self.log, self.processes = folder, folder / "log", []
-        (folder / "sitecustomize.py").write_text(FENCE.format(hidden=str(hidden), own=str(folder)))
+        (folder / "sitecustomize.py").write_text(HIDE_FILES.format(hidden=str(hidden), own=str(folder)))
         (folder / "cluster_jobs.py").write_text(JOBS)
         file = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)

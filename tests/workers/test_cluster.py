@@ -60,15 +60,15 @@ def remote(dask):
 
 
 def deliveries(dask):
-    return dask.log.read_text().count("Run out-of-band function 'adopt'")
+    return dask.log.read_text().count("Run out-of-band function 'store_state'")
 
 
 def is_bare(dask):
     tasks = dask.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
-    hosts = dask.client.run(
+    sessions = dask.client.run(
         lambda dask_worker: [name for name in dask_worker.extensions if "docsort" in name]
     )
-    return not (tasks or any(hosts.values()) or dask.first.children())
+    return not (tasks or any(sessions.values()) or dask.first.children())
 
 
 def test_answers_and_errors_equal_the_local_ones(dask, sorter, demo, tmp_path):

@@ -36,7 +36,7 @@ def load(name: str) -> tuple[Network, Floats]:
     """With the weights of the output layer, if that is left to the caller."""
     options = settings(exact=True)  # Between integer layers, bf16 gains nothing.
     # The archive's checksums expose any damage, and then the network is made again.
-    with suppress(OSError, BadZipFile, KeyError, RuntimeError), ZipFile(_kept(name)) as archive:
+    with suppress(OSError, BadZipFile, KeyError, RuntimeError), ZipFile(_cache_path(name)) as archive:
         compiled = core().import_model(archive.read("network"), "CPU", options)
         weights = np.load(io.BytesIO(archive.read("weights")))
         return Network(compiled, archive.read("characters").decode()), weights
@@ -52,16 +52,16 @@ def load(name: str) -> tuple[Network, Floats]:
         with archive.open("weights", "w") as entry:
             np.save(entry, weights)
     with suppress(OSError, RuntimeError):  # With no cache, or no home, each start takes half a second more.
-        disk.make_folder((kept := _kept(name)).parent, 0o700)
+        disk.make_folder((kept := _cache_path(name)).parent, 0o700)
         with disk.draft(kept.parent, io.BytesIO(content.getvalue()), 0o600) as draft:
             draft.replace(kept)
     return Network(compiled, characters), weights
 
 
-def _kept(name: str) -> Path:
+def _cache_path(name: str) -> Path:
     """Named by all that goes into the compiled network."""
     cpu = [core().get_property("CPU", key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    recipe = [Path(file).read_bytes() for file in (__file__, graphs.__file__, integers.__file__, RANGES)]
-    key = repr([import_openvino().__version__, cpu, settings(exact=True), path(name).stat().st_size, recipe])
+    sources = [Path(file).read_bytes() for file in (__file__, graphs.__file__, integers.__file__, RANGES)]
+    key = repr([import_openvino().__version__, cpu, settings(exact=True), path(name).stat().st_size, sources])
     digest = hashlib.sha256(key.encode()).hexdigest()[:16]
     return user_cache_path("docsort", appauthor=False) / f"{Path(name).stem}-{digest}.zip"

@@ -96,11 +96,11 @@ class Pool:
 
 def _connect(address: str) -> Executor:
     try:
-        from docsort.workers.cluster.executor import Cluster
+        from docsort.workers.cluster.executor import ClusterExecutor
     except ImportError as error:
         advice = "In docsort's source folder, run: pip install '.[cluster]'"
         raise ClusterError(f"A cluster needs Dask and cryptography ({error}). {advice}") from error
-    return Cluster(address)
+    return ClusterExecutor(address)
 
 
 def _close(executors: dict[int, Executor]) -> None:

@@ -26,11 +26,11 @@ def pack(state: object) -> tuple[bytes, Blobs]:
     return file.getvalue(), blobs
 
 
-def unpack(parcel: bytes, offered: Mapping[int, bytes]) -> tuple[object, Blobs]:
+def unpack(pickled: bytes, offered: Mapping[int, bytes]) -> tuple[object, Blobs]:
     blobs: Blobs = {}
 
     class Unpacker(pickle.Unpickler):
         def persistent_load(self, key: int) -> bytes:
             return blobs.setdefault(key, offered[key])
 
-    return Unpacker(io.BytesIO(parcel)).load(), blobs
+    return Unpacker(io.BytesIO(pickled)).load(), blobs

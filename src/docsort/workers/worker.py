@@ -32,7 +32,7 @@ _ENVIRONMENT = {
 _BLOBS_AT_ONCE = 200  # So that neither side holds a large model twice.
 _PR_SET_PDEATHSIG = 1
 
-# The last state of each class, so that reading an example does not put the model out of a worker's mind.
+# The last state of each class, so that reading an example does not make a worker drop the model.
 _States = dict[str, tuple[object, state_delta.Blobs]]
 
 
@@ -71,18 +71,18 @@ class Worker:
         if not self._process:
             self._start()
         if (engines := engine.pickled_factories()) != self._engines:
-            self._tell(_Desk.register_engines, engines)
+            self._tell(_RequestHandler.register_engines, engines)
             self._engines = engines
         kind = type(state).__qualname__
         had, sent = self._states.get(kind, (self, {}))
         if state is not had:
-            parcel, blobs = state_delta.pack(state)
-            news = [each for each in blobs.items() if each[0] not in sent]
-            for start in range(0, len(news), _BLOBS_AT_ONCE):
-                self._tell(_Desk.stock, news[start : start + _BLOBS_AT_ONCE])
-            self._tell(_Desk.adopt, kind, parcel)
+            pickled, blobs = state_delta.pack(state)
+            new_blobs = [each for each in blobs.items() if each[0] not in sent]
+            for start in range(0, len(new_blobs), _BLOBS_AT_ONCE):
+                self._tell(_RequestHandler.store_blobs, new_blobs[start : start + _BLOBS_AT_ONCE])
+            self._tell(_RequestHandler.store_state, kind, pickled)
             self._states[kind] = state, blobs
-        self._tell(_Desk.prepare, function, kind, cwd)
+        self._tell(_RequestHandler.prepare, function, kind, cwd)
 
     def _tell(self, step: Callable[..., None], *arguments: object) -> None:
         self._ask(pickle.dumps((step, *arguments)), SETUP_SECONDS)
@@ -101,7 +101,7 @@ class Worker:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 env=os.environ | _ENVIRONMENT,
-                # A group of its own is deaf to Ctrl-C from the start, and can be killed with its children.
+                # A group of its own gets no Ctrl-C from the start, and can be killed with its children.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
@@ -122,8 +122,8 @@ class Worker:
         with self._within(seconds) as (requests, replies):
             _send(requests, request)
             reply = _receive(replies)
-        value, error, sound = pickle.loads(reply)
-        if not sound:
+        value, error, reusable = pickle.loads(reply)
+        if not reusable:
             self.stop()
         if error:
             raise error
@@ -168,25 +168,25 @@ class Worker:
 
 
 def request(item: object) -> bytes:
-    return pickle.dumps((_Desk.run, item))
+    return pickle.dumps((_RequestHandler.run, item))
 
 
-class _Desk:
+class _RequestHandler:
     """What a worker remembers between requests."""
 
     def __init__(self) -> None:
         self._states: _States = {}
-        self._news: state_delta.Blobs = {}
+        self._new_blobs: state_delta.Blobs = {}
 
     def register_engines(self, factories: dict[str, bytes]) -> None:
         engine.register_pickled(factories)
 
-    def stock(self, blobs: list[tuple[int, bytes]]) -> None:
-        self._news.update(blobs)
+    def store_blobs(self, blobs: list[tuple[int, bytes]]) -> None:
+        self._new_blobs.update(blobs)
 
-    def adopt(self, kind: str, parcel: bytes) -> None:
+    def store_state(self, kind: str, pickled: bytes) -> None:
         _, blobs = self._states.get(kind, (None, {}))
-        self._states[kind], self._news = state_delta.unpack(parcel, blobs | self._news), {}
+        self._states[kind], self._new_blobs = state_delta.unpack(pickled, blobs | self._new_blobs), {}
 
     def prepare(self, function: Callable[..., Any], kind: str, cwd: str) -> None:
         self._function, self._kind = function, kind
@@ -197,7 +197,7 @@ class _Desk:
 
 
 def serve() -> None:
-    """Answer requests, each a step of `_Desk` with its arguments."""
+    """Answer requests, each a step of `_RequestHandler` with its arguments."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # Works even if native code hangs while it holds the interpreter's lock.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
@@ -210,15 +210,15 @@ def serve() -> None:
     replies.write(_READY)
     replies.flush()
 
-    desk = _Desk()
+    handler = _RequestHandler()
     while True:
         try:
             step, *arguments = pickle.loads(requests.get())
-            reply = pickle.dumps((step(desk, *arguments), None, True))
+            reply = pickle.dumps((step(handler, *arguments), None, True))
             del arguments
         except BaseException as error:
-            sound = isinstance(error, DocsortError)
-            reply = pickle.dumps((None, error if sound else unexpected(error), sound))
+            reusable = isinstance(error, DocsortError)
+            reply = pickle.dumps((None, error if reusable else unexpected(error), reusable))
         _send(replies, reply)
 
 

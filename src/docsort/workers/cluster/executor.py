@@ -19,9 +19,9 @@ from cryptography.fernet import Fernet
 from distributed import KilledWorker
 
 from docsort.errors import DocumentError
-from docsort.workers.cluster import host
-from docsort.workers.cluster.scheduler import Member, Scheduler
-from docsort.workers.cluster.serialise import Luggage, pack_item, pack_state
+from docsort.workers.cluster import session
+from docsort.workers.cluster.scheduler import Scheduler, WorkerId
+from docsort.workers.cluster.serialise import PackedState, pack_item, pack_state
 from docsort.workers.tasks import Call, FinishedTask, Task, unexpected
 
 # Dask's advice is to let workers read the file themselves, which they cannot.
@@ -29,13 +29,13 @@ warnings.filterwarnings("ignore", "Sending large graph", module="distributed")
 
 
 @dataclass
-class _Shipment:
+class _SharedState:
     """A state, and the workers that have it."""
 
     key: int
     state: object
-    luggage: Luggage
-    holders: set[Member] = field(default_factory=set)
+    packed: PackedState
+    workers: set[WorkerId] = field(default_factory=set)
 
 
 @dataclass
@@ -44,7 +44,7 @@ class _Task:
     release: Callable[[], None]
     secret: bytes
     size: int
-    shipment: _Shipment  # Workers keep it as long as anything here refers to it.
+    shared: _SharedState  # Workers keep it as long as anything here refers to it.
 
     def wait(self) -> Any:
         try:
@@ -62,59 +62,66 @@ class _Task:
         self.release()
 
 
-class Cluster:
+class ClusterExecutor:
     """Threads may share it."""
 
     def __init__(self, address: str) -> None:
         self._lease, self._keys = f"docsort-{os.urandom(16).hex()}", count()
-        self._latest: dict[type, _Shipment] = {}  # Kept between calls, so that none is sent again.
-        self._shipments = WeakValueDictionary[int, _Shipment]()
-        self._lock, self._relay = threading.Lock(), _relay()
+        self._latest: dict[type, _SharedState] = {}  # Kept between calls, so that none is sent again.
+        self._states = WeakValueDictionary[int, _SharedState]()
+        self._lock, self._run_item = threading.Lock(), _task_function()
         self._scheduler = Scheduler(address, self._lease)
         self.jobs = self._scheduler.threads
 
     def submit(self, call: Call, item: object) -> Task:
         with self._scheduler.translated():
-            shipment, secret = self._shipment(call.state), Fernet.generate_key()
-            self._supply()
+            shared, secret = self._shared_state(call.state), Fernet.generate_key()
+            self._send_states()
             try:
-                packed = pack_item(item, call.cwd)
+                content = pack_item(item, call.cwd)
             except Exception as error:
                 return FinishedTask(error if isinstance(error, DocumentError) else unexpected(error))
-            request = BytesIO(pickle.dumps((pickle.dumps(call.function), packed, call.seconds, secret)))
+            request = BytesIO(pickle.dumps((pickle.dumps(call.function), content, call.seconds, secret)))
             # Tasks whose keys start alike are a group, which the scheduler hands out as threads come free.
             key = f"read-{self._lease}", next(self._keys)
-            future = self._scheduler.client.submit(self._relay, self._lease, shipment.key, request, key=key)
+            future = self._scheduler.client.submit(self._run_item, self._lease, shared.key, request, key=key)
             reply = self._scheduler.start(lambda: _fetch(future))
             reply.add_done_callback(lambda _: future.release())
-        return _Task(partial(self._wait_for, reply), future.release, secret, len(packed), shipment)
+        return _Task(partial(self._wait_for, reply), future.release, secret, len(content), shared)
 
     def close(self) -> None:
         self._scheduler.close()
 
-    def _shipment(self, state: object) -> _Shipment:
+    def _shared_state(self, state: object) -> _SharedState:
         with self._lock:
-            found = next((each for each in self._shipments.values() if each.state is state), None)
+            found = next((each for each in self._states.values() if each.state is state), None)
             if not found:
-                found = _Shipment(next(self._keys), state, pack_state(state))
-                self._latest[type(state)] = self._shipments[found.key] = found
+                found = _SharedState(next(self._keys), state, pack_state(state))
+                self._latest[type(state)] = self._states[found.key] = found
             return found
 
     def _wait_for(self, reply: futures.Future[Any]) -> Any:
         with self._scheduler.translated():
-            return self._scheduler.result(reply, self._supply)
+            return self._scheduler.result(reply, self._send_states)
 
-    def _supply(self) -> None:
+    def _send_states(self) -> None:
         """Give each worker the states that it lacks."""
         with self._lock:
             workers, self.jobs = self._scheduler.workers(), self._scheduler.threads
-            for each in list(self._shipments.values()):
-                parcel = each.key, BytesIO(each.luggage.content), each.luggage.needs, list(self._shipments)
-                replies = self._scheduler.run_on(workers - each.holders, host.adopt, self._lease, *parcel)
-                for member, error in replies.items():
+            for each in list(self._states.values()):
+                arguments = (
+                    each.key,
+                    BytesIO(each.packed.content),
+                    each.packed.required_files,
+                    list(self._states),
+                )
+                replies = self._scheduler.run_on(
+                    workers - each.workers, session.store_state, self._lease, *arguments
+                )
+                for worker, error in replies.items():
                     if error:
                         raise error
-                    each.holders.add(member)
+                    each.workers.add(worker)
 
 
 async def _fetch(future: Awaitable[bytes]) -> bytes | None:
@@ -124,10 +131,10 @@ async def _fetch(future: Awaitable[bytes]) -> bytes | None:
     return None
 
 
-def _relay() -> Callable[[str, int, BytesIO], Any]:
+def _task_function() -> Callable[[str, int, BytesIO], Any]:
     """A nested function travels as its code, so neither the scheduler nor an unchecked worker imports it."""
 
-    def relay(lease: str, state: int, request: BytesIO) -> Any:
+    def run_item(lease: str, state: int, request: BytesIO) -> Any:
         from distributed import Reschedule, get_worker
 
         if (own := get_worker().extensions.get(lease)) and state in own.states:
@@ -135,4 +142,4 @@ def _relay() -> Callable[[str, int, BytesIO], Any]:
         time.sleep(0.2)  # A new worker, which the client has yet to see.
         raise Reschedule
 
-    return relay
+    return run_item

@@ -18,9 +18,9 @@ from docsort.workers.tasks import CLOSED
 CONNECT_SECONDS = 5
 EMPTY_SECONDS = 10  # With no worker. Dask takes a few to replace one that died.
 SILENT_SECONDS = 20  # With no word from the scheduler, which a file of a gigabyte holds up for several.
-_LOOK_SECONDS = 1  # Between two looks at which workers there are.
+_REFRESH_SECONDS = 1  # Between two looks at which workers there are.
 
-Member = tuple[str, str]  # A worker's address, and its scratch folder, which differs after a restart.
+WorkerId = tuple[str, str]  # A worker's address, and its scratch folder, which differs after a restart.
 
 
 class _Client(Client):
@@ -33,9 +33,9 @@ class Scheduler:
 
     def __init__(self, address: str, lease: str) -> None:
         self.threads, self._address = 1, address
-        self._members: set[Member] = set()
-        self._checked: set[Member] = set()
-        self._looked, self._staffed, self._closed = 0.0, time.monotonic(), False
+        self._workers: set[WorkerId] = set()
+        self._checked: set[WorkerId] = set()
+        self._refreshed_at, self._had_workers_at, self._closed = 0.0, time.monotonic(), False
         try:
             self.client: Any = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
@@ -45,8 +45,8 @@ class Scheduler:
             ) from error
         try:
             with self.translated():
-                self._held = self.client.submit(int, key=lease, priority=1)
-                self.result(self.start(lambda: self._held), self._look)
+                self._lease_task = self.client.submit(int, key=lease, priority=1)
+                self.result(self.start(lambda: self._lease_task), self._refresh)
         except BaseException:
             self.close()
             raise
@@ -56,33 +56,33 @@ class Scheduler:
         with suppress(Exception):
             self.client.close(timeout=2)
 
-    def workers(self) -> set[Member]:
+    def workers(self) -> set[WorkerId]:
         """Those that can do the work. One that has other versions stops the run."""
-        self._look()
-        self._check(self._members - self._checked)
-        return self._members & self._checked
+        self._refresh()
+        self._check_versions(self._workers - self._checked)
+        return self._workers & self._checked
 
     def run_on(
-        self, members: set[Member], function: Callable[..., Any], *values: object
-    ) -> dict[Member, Any]:
+        self, workers: set[WorkerId], function: Callable[..., Any], *values: object
+    ) -> dict[WorkerId, Any]:
         """Each one's answer or error. One that died meanwhile is left out."""
-        if not members:
+        if not workers:
             return {}
-        options = {"workers": [address for address, _ in members], "on_error": "return"}
+        options = {"workers": [address for address, _ in workers], "on_error": "return"}
         reply = self.start(lambda: self.client.run(function, *values, asynchronous=True, **options))
-        found = self.result(reply, self._look)
-        if failed := {each: found[each[0]] for each in members if isinstance(found[each[0]], OSError)}:
-            time.sleep(_LOOK_SECONDS)  # For the scheduler to miss them too.
-            self._look()
-            for member in failed.keys() & self._members:
+        found = self.result(reply, self._refresh)
+        if failed := {each: found[each[0]] for each in workers if isinstance(found[each[0]], OSError)}:
+            time.sleep(_REFRESH_SECONDS)  # For the scheduler to miss them too.
+            self._refresh()
+            for worker in failed.keys() & self._workers:
                 raise ClusterError(
-                    f"The scheduler cannot reach the worker {member[0]} ({_cause(failed[member])}). "
+                    f"The scheduler cannot reach the worker {worker[0]} ({_cause(failed[worker])}). "
                     "Open its port to the scheduler, or stop it."
                 )
-        return {each: found[each[0]] for each in members - failed.keys()}
+        return {each: found[each[0]] for each in workers - failed.keys()}
 
     def start(self, action: Callable[[], Awaitable[Any]]) -> futures.Future[Any]:
-        """In Dask's own thread, so that this one can look round, and give up, while it waits."""
+        """In Dask's own thread, so that this one can check the cluster, and give up, while it waits."""
 
         async def run() -> Any:
             return await action()
@@ -93,7 +93,7 @@ class Scheduler:
         """A reply is never cancelled: Dask fetches several answers at once, and all would be."""
         while not reply.done():
             meanwhile()
-            futures.wait([reply], _LOOK_SECONDS)
+            futures.wait([reply], _REFRESH_SECONDS)
         return reply.result()
 
     @contextmanager
@@ -110,36 +110,36 @@ class Scheduler:
                 "Check the scheduler, and run this again."
             ) from error
 
-    def _check(self, members: set[Member]) -> None:
-        if not members:
+    def _check_versions(self, workers: set[WorkerId]) -> None:
+        if not workers:
             return
-        own, pythons = version("docsort"), self.run_on(members, python_version_tuple)
-        for member, found in self.run_on(set(pythons), version, "docsort").items():
-            python = ".".join(pythons[member][:2])
+        own, pythons = version("docsort"), self.run_on(workers, python_version_tuple)
+        for worker, found in self.run_on(set(pythons), version, "docsort").items():
+            python = ".".join(pythons[worker][:2])
             if (found, python) != (own, wanted := "{}.{}".format(*sys.version_info)):
                 has = f"docsort {found}" if isinstance(found, str) else "no docsort"
                 raise ClusterError(
-                    f"The worker {member[0]} has {has} on Python {python}. "
+                    f"The worker {worker[0]} has {has} on Python {python}. "
                     f"Install docsort {own} on Python {wanted} on every worker, and restart them."
                 )
-            self._checked.add(member)
+            self._checked.add(worker)
 
-    def _look(self) -> None:
-        if self._closed or self._held.cancelled():
+    def _refresh(self) -> None:
+        if self._closed or self._lease_task.cancelled():
             raise ConnectionError("the connection was closed")
-        if time.monotonic() - self._looked < _LOOK_SECONDS:
+        if time.monotonic() - self._refreshed_at < _REFRESH_SECONDS:
             return
         reply = self.start(lambda: self.client.scheduler.identity(n_workers=-1))
         deadline = time.monotonic() + SILENT_SECONDS
-        while not futures.wait([reply], _LOOK_SECONDS).done:
-            if self._closed or self._held.cancelled() or time.monotonic() > deadline:
+        while not futures.wait([reply], _REFRESH_SECONDS).done:
+            if self._closed or self._lease_task.cancelled() or time.monotonic() > deadline:
                 raise ConnectionError("the scheduler does not answer")
-        workers, self._looked = reply.result()["workers"], time.monotonic()
-        if self._members or workers:
-            self._staffed = self._looked
-        self._members = {(address, each["local_directory"]) for address, each in workers.items()}
-        self.threads = sum(each["nthreads"] for each in workers.values()) or 1
-        if self._looked - self._staffed > EMPTY_SECONDS:
+        listed, self._refreshed_at = reply.result()["workers"], time.monotonic()
+        if self._workers or listed:
+            self._had_workers_at = self._refreshed_at
+        self._workers = {(address, each["local_directory"]) for address, each in listed.items()}
+        self.threads = sum(each["nthreads"] for each in listed.values()) or 1
+        if self._refreshed_at - self._had_workers_at > EMPTY_SECONDS:
             raise ClusterError(f"{self._address}: has no workers. Start one: dask worker {self._address}")
 
 

@@ -9,13 +9,13 @@ from typing import Any
 from docsort.errors import DocumentError
 from docsort.reading import limits
 from docsort.reading.sources import Input
-from docsort.workers.cluster.host import digest
+from docsort.workers.cluster.session import digest
 
 
 @dataclass(frozen=True)
-class Luggage:
+class PackedState:
     content: bytes
-    needs: dict[str, str]  # The digest, by path, of each file that a worker must have for itself.
+    required_files: dict[str, str]  # The digest, by path, of each file that a worker must have for itself.
 
 
 def pack_item(item: object, cwd: str) -> bytes:
@@ -24,16 +24,16 @@ def pack_item(item: object, cwd: str) -> bytes:
     return file.getvalue()
 
 
-def pack_state(state: object) -> Luggage:
+def pack_state(state: object) -> PackedState:
     (packer := _StatePacker(file := io.BytesIO(), "")).dump(state)
-    return Luggage(file.getvalue(), {str(path): digest(path) for path in packer.needs})
+    return PackedState(file.getvalue(), {str(path): digest(path) for path in packer.required_files})
 
 
 class _Packer(pickle.Pickler):
     def __init__(self, file: io.BytesIO, cwd: str) -> None:
         super().__init__(file, protocol=5)
         self._cwd = cwd
-        self.needs: list[Path] = []
+        self.required_files: list[Path] = []
 
     def reducer_override(self, value: object) -> Any:
         if not isinstance(value, Input):
@@ -48,7 +48,7 @@ class _Packer(pickle.Pickler):
 class _StatePacker(_Packer):
     def reducer_override(self, value: object) -> Any:
         if not isinstance(value, type):  # Classes are pickled too, and theirs would be the property itself.
-            self.needs += getattr(value, "worker_files", [])
+            self.required_files += getattr(value, "worker_files", [])
         try:
             return super().reducer_override(value)
         except DocumentError:  # An example that is gone shows nothing, as locally.

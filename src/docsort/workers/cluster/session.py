@@ -23,13 +23,13 @@ from docsort.workers.tasks import Call, Rank, current_directory
 _LEASE_SECONDS = 1  # Between two looks at whether the client is still there.
 
 
-class Host:
+class ClientSession:
     """Not among the worker's data, which Dask may spill to disk, or drop and fetch again."""
 
     def __init__(self, worker: Worker, lease: str) -> None:
         self.states: dict[int, _Pickled] = {}
         self._worker, self._processes, self._closed = worker, ProcessExecutor(worker.state.nthreads), False
-        self._watch = asyncio.create_task(self._serve(lease))
+        self._lease_watch = asyncio.create_task(self._close_when_client_leaves(lease))
 
     def run(self, state: int, request: BytesIO) -> bytes:
         function, item, seconds, secret = pickle.loads(request.getvalue())
@@ -49,10 +49,10 @@ class Host:
     def close(self) -> None:
         """Dask calls this too, when the worker closes."""
         self._closed, self.states = True, {}
-        self._watch.cancel()
+        self._lease_watch.cancel()
         self._processes.close()
 
-    async def _serve(self, lease: str) -> None:
+    async def _close_when_client_leaves(self, lease: str) -> None:
         """The scheduler forgets a client's tasks when it goes, however it goes."""
         while True:
             await asyncio.sleep(_LEASE_SECONDS)
@@ -67,27 +67,32 @@ class _Pickled:
     """Turns back into its value in the process that does the work."""
 
     def __init__(self, content: bytes) -> None:
-        self._content = bytearray(content)  # That process would keep a copy of `bytes`, as a parcel's blob.
+        self._content = bytearray(content)  # That process would keep a copy of `bytes`, as a state's blob.
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pickle.loads, (self._content,)
 
 
-async def adopt(
-    lease: str, key: int, state: BytesIO, needs: dict[str, str], keep: Collection[int], dask_worker: Worker
+async def store_state(
+    lease: str,
+    key: int,
+    state: BytesIO,
+    required_files: dict[str, str],
+    keep: Collection[int],
+    dask_worker: Worker,
 ) -> ClusterError | None:
     """Take one more state, and forget those that the client no longer uses."""
-    for path, wanted in needs.items():
+    for path, wanted in required_files.items():
         if await asyncio.to_thread(digest, Path(path)) != wanted:
             return ClusterError(
                 f"{path}: is missing on the worker {dask_worker.address}, or differs there. Your own OCR "
                 "models and Python files are not sent. Copy them to the same path on every worker."
             )
     if lease not in dask_worker.extensions:
-        dask_worker.extensions[lease] = Host(dask_worker, lease)
-    host = dask_worker.extensions[lease]
-    host.states = {old: each for old, each in host.states.items() if old in keep}
-    host.states[key] = _Pickled(state.getvalue())
+        dask_worker.extensions[lease] = ClientSession(dask_worker, lease)
+    session = dask_worker.extensions[lease]
+    session.states = {old: each for old, each in session.states.items() if old in keep}
+    session.states[key] = _Pickled(state.getvalue())
     return None
 
 
