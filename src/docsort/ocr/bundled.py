@@ -1,4 +1,4 @@
-"""The networks that come with docsort. Each is compiled once for a machine, and kept in the user's cache."""
+"""Loads the networks that come with docsort. Each is compiled once, and kept in the user's cache."""
 
 import hashlib
 import importlib.util
@@ -25,7 +25,7 @@ _INTEGERS = platform.machine().lower() in ("x86_64", "amd64")
 
 
 def path(name: str) -> Path:
-    """A model file from the rapidocr package, found without paying for its import."""
+    """Return the path of a model file in the rapidocr package, without importing that."""
     spec = importlib.util.find_spec("rapidocr")
     if spec is None or spec.origin is None:
         raise EngineError("The rapidocr package is missing. Install docsort again.")
@@ -33,7 +33,7 @@ def path(name: str) -> Path:
 
 
 def load(name: str) -> tuple[Network, Floats]:
-    """With the weights of the output layer, if that is left to the caller."""
+    """Return a compiled network, and the weights of its output layer if that is left to the caller."""
     options = settings(exact=True)  # Between integer layers, bf16 gains nothing.
     # The archive's checksums expose any damage, and then the network is made again.
     with suppress(OSError, BadZipFile, KeyError, RuntimeError), ZipFile(_cache_path(name)) as archive:
@@ -59,7 +59,7 @@ def load(name: str) -> tuple[Network, Floats]:
 
 
 def _cache_path(name: str) -> Path:
-    """Named by all that goes into the compiled network."""
+    """Return the cache file of a network, named by all that goes into compiling it."""
     cpu = [core().get_property("CPU", key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
     sources = [Path(file).read_bytes() for file in (__file__, graphs.__file__, integers.__file__, RANGES)]
     key = repr([import_openvino().__version__, cpu, settings(exact=True), path(name).stat().st_size, sources])

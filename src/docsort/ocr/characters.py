@@ -1,4 +1,4 @@
-"""The recogniser's output layer, of which most lines need a thirtieth."""
+"""Computes the recogniser's output layer, of which most lines need a thirtieth."""
 
 import re
 from collections.abc import Sequence
@@ -17,10 +17,10 @@ _COMMON = re.compile(r"[\x00-\u052f\u2010-\u2027\u20a0-\u20bf]?")  # Alphabets, 
 
 
 class OutputLayer:
-    """The common characters come first. The other 18,000 are scored only in doubt."""
+    """Finds the likeliest character at each step. The 18,000 rare ones are scored only in doubt."""
 
     def __init__(self, weights: Floats, alphabet: Sequence[str]) -> None:
-        """A row for each class, with the bias last."""
+        """Take weights with a row for each class, and the bias last."""
         common = np.array([bool(_COMMON.fullmatch(each)) for each in alphabet])
         self._weights, self._common, rare = weights, np.flatnonzero(common), weights[~common]
         self._common_weights, self._mean = weights[common].T.copy(), rare.mean(axis=0)

@@ -1,4 +1,4 @@
-"""Where the lines of text are, and what the detector's inner layers saw on the way."""
+"""Finds the lines of text with PP-OCR's detector, and gives its inner feature maps."""
 
 import math
 from pathlib import Path
@@ -25,7 +25,7 @@ class Detector:
         self._own = Network.read(own) if own else None
 
     def __call__(self, view: Pixels) -> tuple[Floats, Floats]:
-        """Boxes as rows of centre x, centre y, length, thickness and angle in radians; and feature maps."""
+        """Return boxes and feature maps, as `protocol.Detector` describes them."""
         cells, maps = self._bundled(view)
         logits = by_pixel(cells)
         if self._own:
@@ -34,7 +34,7 @@ class Detector:
 
 
 def _boxes(logits: Floats) -> Floats:
-    """Moments place a line to a fraction of a pixel, which matters when it is three pixels thick."""
+    """Return a box for each patch of text. Moments place even a thin line to a fraction of a pixel."""
     text = logits > math.log(TEXT_ABOVE / (1 - TEXT_ABOVE))
     count, labels = cv2.connectedComponents(text.view(np.uint8))
     places = np.flatnonzero(text)

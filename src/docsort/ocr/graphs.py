@@ -1,4 +1,4 @@
-"""The bundled networks, rewritten to do the same job with less arithmetic."""
+"""Rewrites the bundled networks to do the same job with less arithmetic."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ CELL = 4  # The detector gives a channel for each pixel of a square with this si
 
 
 def recogniser(model: Any) -> Any:
-    """For low, grey lines. It ends before its output layer."""
+    """Return the recogniser, rewritten for low, grey lines. It ends before its output layer."""
     from openvino import Model
     from openvino import opset13 as ops
 
@@ -22,13 +22,13 @@ def recogniser(model: Any) -> Any:
 
 
 def output_weights(model: Any) -> Any:
-    """Of the recogniser: a row for each class, with the bias last."""
+    """Return the weights of the recogniser's output layer: a row for each class, with the bias last."""
     last = nodes(model, "MatMul")[-1]
     return np.column_stack([weights_of(last).T, _bias(last)])
 
 
 def detector(model: Any) -> Any:
-    """For grey pages. It gives the logits of text, by cell, and then the backbone's last feature maps."""
+    """Return the detector, rewritten for grey pages. It gives logits by cell, and then the feature maps."""
     from openvino import Model
     from openvino import opset13 as ops
 
@@ -49,15 +49,18 @@ def detector(model: Any) -> Any:
 
 
 def by_pixel(cells: Any) -> Any:
+    """Return the detector's logits with one value for each pixel, given those by cell."""
     rows, columns, _ = cells.shape
     return cells.reshape(rows, columns, CELL, CELL).swapaxes(1, 2).reshape(rows * CELL, columns * CELL)
 
 
 def nodes(model: Any, kind: str) -> list[Any]:
+    """Return a model's operations of one type, in order."""
     return [node for node in model.get_ordered_ops() if node.get_type_name() == kind]
 
 
 def weights_of(node: Any) -> Any:
+    """Return the constant that is an operation's second input."""
     return node.input_value(1).get_node().get_data()
 
 
@@ -72,14 +75,14 @@ def _bias(node: Any) -> Any:
 
 
 def _channels_last(source: Any) -> Any:
-    """As the runtime holds them, which spares it a copy."""
+    """Return an output with its channels last, as the runtime holds them, which spares it a copy."""
     from openvino import opset13 as ops
 
     return ops.transpose(source, [0, 2, 3, 1]).output(0)
 
 
 def _grey_input(model: Any, height: int) -> Any:
-    """Three equal channels are one, with their weights added."""
+    """Give the model a grey input, by adding the weights of its three channels, and return that input."""
     from openvino import opset13 as ops
 
     first, grey = nodes(model, "Convolution")[0], ops.parameter([1, 1, height, -1], np.float32)

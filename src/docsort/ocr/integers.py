@@ -1,4 +1,4 @@
-"""Running a network's heavy layers on 8-bit integers: twice as fast as on 32-bit floats."""
+"""Converts a network's heavy layers to 8-bit integers, which run twice as fast as 32-bit floats."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,12 +12,12 @@ LARGEST_WEIGHT = 63
 
 
 def heavy_layers(model: Any) -> list[Any]:
-    """Not the first convolution, which has one channel, nor the small ones that follow a pooling."""
+    """Return the convolutions worth converting: all but the first, and the small ones after a pooling."""
     return [node for node in nodes(model, "Convolution")[1:] if node.get_input_partial_shape(0)[2] != 1]
 
 
 def quantise(model: Any, ranges: Sequence[Sequence[float]]) -> None:
-    """The ranges are what each heavy layer's input spans. Rarer values are clipped."""
+    """Convert the heavy layers in place, given the range of each one's input. Rarer values are clipped."""
     from openvino import opset13 as ops
 
     for node, (low, high) in zip(heavy_layers(model), ranges, strict=True):

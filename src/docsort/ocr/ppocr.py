@@ -1,4 +1,4 @@
-"""PP-OCR's line recogniser: the bundled one, or one from a user's folder."""
+"""Reads lines with PP-OCR's recogniser: the bundled one, or one from a user's folder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ ROUND_DOWN = 0.94  # Rounding down to one of them costs characters, so it is don
 
 @dataclass(frozen=True)
 class Files:
-    """A user's own. None stands for what is bundled."""
+    """Names a user's own model files. None stands for what is bundled."""
 
     recogniser: Path | None = None
     alphabet: Path | None = None
@@ -33,6 +33,8 @@ class Files:
 
 
 def find_files(folder: Path) -> Files:
+    """Return the model files in a user's folder. It must hold exactly one recogniser."""
+
     def only(pattern: str) -> Path | None:
         found = sorted(folder.glob(pattern))
         if len(found) > 1:
@@ -46,6 +48,8 @@ def find_files(folder: Path) -> Files:
 
 
 class Recogniser:
+    """Reads lines with the bundled network or a user's own."""
+
     def __init__(self, files: Files) -> None:
         own = files.recogniser
         self._network, weights = (Network.read(own), None) if own else bundled.load(bundled.RECOGNISER)
@@ -96,7 +100,7 @@ def _nearest(width: float) -> int:
 
 
 def _gap(crop: Pixels) -> int:
-    """Where to cut a long line in two: at the whitest place near its middle, which is between words."""
+    """Return where to cut a long line in two: the whitest place near its middle, which is between words."""
     start, end = crop.shape[1] * 2 // 5, crop.shape[1] * 3 // 5
     white = crop[LINE_HEIGHT // 4 : -LINE_HEIGHT // 4, start:end].mean(axis=0)
     return int(start + np.convolve(white, np.hanning(15), "same").argmax())

@@ -1,4 +1,4 @@
-"""Running a neural network, with OpenVINO."""
+"""Runs neural networks with OpenVINO."""
 
 import os
 import sys
@@ -16,7 +16,7 @@ Floats = NDArray[np.float32]
 
 
 class Network:
-    """A compiled PP-OCR network, with the characters that its file lists."""
+    """Runs a compiled PP-OCR network, and holds the characters that its file lists. Not thread-safe."""
 
     def __init__(self, compiled: Any, characters: str = "") -> None:
         self._request, self.characters = compiled.create_infer_request(), characters
@@ -24,7 +24,7 @@ class Network:
 
     @classmethod
     def read(cls, path: Path) -> Network:
-        """A user's own, as it is."""
+        """Compile a user's own ONNX file, with no rewriting."""
         try:
             model = core().read_model(path)
             return cls(core().compile_model(model, "CPU", settings()), characters_of(model))
@@ -32,7 +32,7 @@ class Network:
             raise EngineError(f"{path}: not a usable PP-OCR model. Export it to ONNX again.") from error
 
     def __call__(self, grey: Pixels) -> list[Floats]:
-        """Every output for one image. The arrays are overwritten by the next call."""
+        """Return every output for one image. The arrays are overwritten by the next call."""
         batch = np.empty((1, self._channels, *grey.shape), np.float32)
         batch[0] = grey * np.float32(2 / 255) - 1
         self._request.infer([batch], share_inputs=True, share_outputs=True)
@@ -40,6 +40,7 @@ class Network:
 
 
 def import_openvino() -> Any:
+    """Import and return OpenVINO, without its converter."""
     # OpenVINO's converter sends a telemetry event on import. The runtime works without it.
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     import openvino
@@ -49,22 +50,24 @@ def import_openvino() -> Any:
 
 @cache
 def core() -> Any:
+    """Return this process's OpenVINO runtime."""
     _bf16_forbidden()
     return import_openvino().Core()
 
 
 def settings(exact: bool = False) -> dict[str, object]:
-    """One thread: documents, not layers, are what runs in parallel."""
+    """Return the options for compiling a network. It gets one thread, since documents run in parallel."""
     precision = {"INFERENCE_PRECISION_HINT": "f32"} if exact or _bf16_forbidden() else {}
     return {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, **precision}
 
 
 def characters_of(model: Any) -> str:
+    """Return the characters that a model lists, one on each line, or "" if it lists none."""
     listed = ["framework", "character"]
     return str(model.get_rt_info(listed).astype(str)) if model.has_rt_info(listed) else ""
 
 
 @cache
 def _bf16_forbidden() -> bool:
-    """OpenVINO crashes under oneDNN's cap on instructions, so the cap is lifted and only its aim kept."""
+    """Return whether oneDNN's cap on instructions was set, and lift it, since OpenVINO crashes under it."""
     return any([os.environ.pop(f"{prefix}_MAX_CPU_ISA", "") for prefix in ("ONEDNN", "DNNL")])  # noqa: C419

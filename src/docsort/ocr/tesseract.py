@@ -1,4 +1,4 @@
-"""The `tesseract` command as a line recogniser, for the scripts and languages that it covers."""
+"""Reads lines with the `tesseract` command, for the scripts and languages that it covers."""
 
 import io
 import os
@@ -14,6 +14,8 @@ from docsort.ocr.runtime import Pixels
 
 
 class Tesseract:
+    """Reads lines in the given languages, such as `deu+eng`. A missing language is an `EngineError`."""
+
     def __init__(self, languages: str) -> None:
         self._languages = languages
         installed = _run("--list-langs").splitlines()[1:]

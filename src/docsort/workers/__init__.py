@@ -1,1 +1,1 @@
-"""Where documents are read: in processes here, or on a Dask cluster."""
+"""Runs the work on documents: in worker processes, in the calling process, or on a Dask cluster."""

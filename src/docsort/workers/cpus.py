@@ -1,4 +1,4 @@
-"""How many CPUs this process may really use. A container or a service sees all of its host's."""
+"""Counts the CPUs that this process may use. A container or a service sees all of its host's."""
 
 import math
 import os
@@ -8,12 +8,13 @@ from pathlib import Path
 
 
 def usable_cpus(root: Path = Path("/")) -> int:
+    """Return how many CPUs this process may use, within its affinity and its control groups' quotas."""
     seen = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min([seen, *(math.ceil(quota) for quota in _quotas(root) if quota > 0)])
 
 
 def _quotas(root: Path) -> Iterator[float]:
-    """Of each control group that holds this process, in either of Linux's two forms."""
+    """Yield the CPU quota of each control group that holds this process, in either of Linux's two forms."""
     with suppress(OSError):
         for line in (root / "proc/self/cgroup").read_bytes().splitlines():
             _, controllers, own = os.fsdecode(line).split(":", 2)

@@ -1,4 +1,4 @@
-"""Pickling a state for a worker without the long byte strings that it has from the state before.
+"""Pickles a state for a worker without the long byte strings that it has from the state before.
 
 A large model is nearly all examples, and a correction changes one of them.
 """
@@ -13,6 +13,7 @@ _LONG = 512
 
 
 def pack(state: object) -> tuple[bytes, Blobs]:
+    """Return a pickle of the state without its long byte strings, and those strings."""
     blobs: Blobs = {}
 
     class Packer(pickle.Pickler):
@@ -27,6 +28,7 @@ def pack(state: object) -> tuple[bytes, Blobs]:
 
 
 def unpack(pickled: bytes, offered: Mapping[int, bytes]) -> tuple[object, Blobs]:
+    """Return the state that `pack` pickled, and those of the offered byte strings that it uses."""
     blobs: Blobs = {}
 
     class Unpacker(pickle.Unpickler):

@@ -1,4 +1,4 @@
-"""One worker process: the parent's handle on it, and the loop that runs inside it."""
+"""Runs one worker process: the parent's handle on it, and the loop inside it."""
 
 import ctypes
 import os
@@ -37,7 +37,10 @@ _States = dict[str, tuple[object, state_delta.Blobs]]
 
 
 class Worker:
-    """A process that is started, and replaced, when needed. Only `close` may come from another thread."""
+    """Controls a process that is started, and replaced, when needed.
+
+    Only `close` may be called from another thread.
+    """
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -46,7 +49,7 @@ class Worker:
         self._closed = False
 
     def call(self, function: Callable[..., Any], state: object, item: bytes, cwd: str, seconds: float) -> Any:
-        """`function(state, item)` in the directory `cwd`. The item comes from `request`."""
+        """Return `function(state, item)`, run in the directory `cwd`. The item comes from `request`."""
         try:
             self._prepare(function, state, cwd)
         except DocumentError:  # The process may have died while idle, which is not this item's fault.
@@ -54,6 +57,7 @@ class Worker:
         return self._ask(item, seconds)
 
     def close(self) -> None:
+        """Kill the process, and refuse to start another."""
         self._closed = True
         self._kill()
 
@@ -131,7 +135,7 @@ class Worker:
 
     @contextmanager
     def _within(self, seconds: float) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        """The pipes, until the time is up. Killing the process is what interrupts a wait on them."""
+        """Yield the pipes, and kill the process when the time is up, which interrupts any wait on them."""
         process, late = self._process, threading.Event()
         assert process and process.stdin and process.stdout  # noqa: PT018
 
@@ -168,11 +172,12 @@ class Worker:
 
 
 def request(item: object) -> bytes:
+    """Return an item in the pickled form that `Worker.call` takes."""
     return pickle.dumps((_RequestHandler.run, item))
 
 
 class _RequestHandler:
-    """What a worker remembers between requests."""
+    """Carries out requests inside the worker, and keeps the states between them."""
 
     def __init__(self) -> None:
         self._states: _States = {}
@@ -223,7 +228,7 @@ def serve() -> None:
 
 
 def _listen(pipe: IO[bytes], requests: SimpleQueue[bytes]) -> None:
-    """The pipe closes when the parent dies, however it dies."""
+    """Queue requests, and exit when the pipe closes, as it does however the parent dies."""
     try:
         while True:
             requests.put(_receive(pipe))

@@ -1,4 +1,4 @@
-"""The executor that sends work to a Dask scheduler. Dask shares it out, and redoes a dead worker's part."""
+"""Sends work to a Dask scheduler. Dask shares it out, and redoes a dead worker's part."""
 
 import os
 import pickle
@@ -63,7 +63,7 @@ class _Task:
 
 
 class ClusterExecutor:
-    """Threads may share it."""
+    """Runs items on the workers of a Dask scheduler. Thread-safe."""
 
     def __init__(self, address: str) -> None:
         self._lease, self._keys = f"docsort-{os.urandom(16).hex()}", count()
@@ -74,6 +74,7 @@ class ClusterExecutor:
         self.jobs = self._scheduler.threads
 
     def submit(self, call: Call, item: object) -> Task:
+        """Send an item to the scheduler, and its state to each worker that lacks it."""
         with self._scheduler.translated():
             shared, secret = self._shared_state(call.state), Fernet.generate_key()
             self._send_states()
@@ -90,6 +91,7 @@ class ClusterExecutor:
         return _Task(partial(self._wait_for, reply), future.release, secret, len(content), shared)
 
     def close(self) -> None:
+        """Disconnect, after which the workers drop this client's states."""
         self._scheduler.close()
 
     def _shared_state(self, state: object) -> _SharedState:
@@ -125,14 +127,17 @@ class ClusterExecutor:
 
 
 async def _fetch(future: Awaitable[bytes]) -> bytes | None:
-    """As soon as it is there, whatever its turn, so that the cluster can forget it."""
+    """Return an answer as soon as it is there, so that the cluster can forget it. None if workers died."""
     with suppress(KilledWorker):
         return await future
     return None
 
 
 def _task_function() -> Callable[[str, int, BytesIO], Any]:
-    """A nested function travels as its code, so neither the scheduler nor an unchecked worker imports it."""
+    """Return the function that Dask runs for each item.
+
+    A nested function is pickled as its code, so neither the scheduler nor an unchecked worker imports it.
+    """
 
     def run_item(lease: str, state: int, request: BytesIO) -> Any:
         from distributed import Reschedule, get_worker

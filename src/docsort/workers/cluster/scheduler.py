@@ -1,4 +1,4 @@
-"""A connection to a Dask scheduler that knows its workers, and gives up where Dask would wait for ever."""
+"""Connects to a Dask scheduler, tracks its workers, and gives up where Dask would wait for ever."""
 
 import asyncio
 import sys
@@ -29,7 +29,10 @@ class _Client(Client):
 
 
 class Scheduler:
-    """Workers hold this client's models for as long as the scheduler knows the task `lease`."""
+    """Holds the connection to a Dask scheduler, and the list of its workers.
+
+    Workers keep this client's models for as long as the scheduler knows the task `lease`.
+    """
 
     def __init__(self, address: str, lease: str) -> None:
         self.threads, self._address = 1, address
@@ -52,12 +55,13 @@ class Scheduler:
             raise
 
     def close(self) -> None:
+        """Disconnect from the scheduler. It never raises."""
         self._closed = True
         with suppress(Exception):
             self.client.close(timeout=2)
 
     def workers(self) -> set[WorkerId]:
-        """Those that can do the work. One that has other versions stops the run."""
+        """Return the workers that can do the work. One that has other versions is a `ClusterError`."""
         self._refresh()
         self._check_versions(self._workers - self._checked)
         return self._workers & self._checked
@@ -65,7 +69,7 @@ class Scheduler:
     def run_on(
         self, workers: set[WorkerId], function: Callable[..., Any], *values: object
     ) -> dict[WorkerId, Any]:
-        """Each one's answer or error. One that died meanwhile is left out."""
+        """Run a function on these workers, and return each one's answer or error. A dead one is left out."""
         if not workers:
             return {}
         options = {"workers": [address for address, _ in workers], "on_error": "return"}
@@ -82,7 +86,7 @@ class Scheduler:
         return {each: found[each[0]] for each in workers - failed.keys()}
 
     def start(self, action: Callable[[], Awaitable[Any]]) -> futures.Future[Any]:
-        """In Dask's own thread, so that this one can check the cluster, and give up, while it waits."""
+        """Start an action in Dask's own thread, so that this one can give up while it waits."""
 
         async def run() -> Any:
             return await action()
@@ -90,7 +94,10 @@ class Scheduler:
         return asyncio.run_coroutine_threadsafe(run(), self.client.loop.asyncio_loop)
 
     def result(self, reply: futures.Future[Any], meanwhile: Callable[[], None]) -> Any:
-        """A reply is never cancelled: Dask fetches several answers at once, and all would be."""
+        """Wait for a reply and return it, calling `meanwhile` every second.
+
+        A reply is never cancelled: Dask fetches several answers at once, and all would be.
+        """
         while not reply.done():
             meanwhile()
             futures.wait([reply], _REFRESH_SECONDS)
@@ -98,6 +105,7 @@ class Scheduler:
 
     @contextmanager
     def translated(self) -> Iterator[None]:
+        """Turn Dask's exceptions into docsort's errors."""
         try:
             yield
         except DocsortError:

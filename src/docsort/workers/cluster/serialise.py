@@ -1,4 +1,4 @@
-"""Pickling for a machine that cannot see this disk: documents travel as their bytes, and with no name."""
+"""Pickles for a machine that cannot see this disk. Documents are sent as their bytes, with no name."""
 
 import io
 import pickle
@@ -14,17 +14,23 @@ from docsort.workers.cluster.session import digest
 
 @dataclass(frozen=True)
 class PackedState:
+    """Holds a pickled state, and lists the files that are not sent with it."""
+
     content: bytes
     required_files: dict[str, str]  # The digest, by path, of each file that a worker must have for itself.
 
 
 def pack_item(item: object, cwd: str) -> bytes:
-    """A file that cannot be read raises what it would in a local worker."""
+    """Return a pickle of an item with its documents' bytes. An unreadable file raises a `DocumentError`."""
     _Packer(file := io.BytesIO(), cwd).dump(item)
     return file.getvalue()
 
 
 def pack_state(state: object) -> PackedState:
+    """Return a pickle of a state, with the digests of the files that workers must have themselves.
+
+    Any value within the state may name such files in an attribute `worker_files: list[Path]`.
+    """
     (packer := _StatePacker(file := io.BytesIO(), "")).dump(state)
     return PackedState(file.getvalue(), {str(path): digest(path) for path in packer.required_files})
 

@@ -1,4 +1,4 @@
-"""What runs inside a Dask worker: a local pool for each client, so that no decoder runs in Dask's threads.
+"""Serves each client inside a Dask worker, with processes, so that no decoder runs in Dask's threads.
 
 Dask logs the arguments of whatever fails, so documents and models come as `BytesIO`, which shows no content.
 """
@@ -24,7 +24,10 @@ _LEASE_SECONDS = 1  # Between two looks at whether the client is still there.
 
 
 class ClientSession:
-    """Not among the worker's data, which Dask may spill to disk, or drop and fetch again."""
+    """Holds one client's states and worker processes.
+
+    It is not among the Dask worker's data, which Dask may spill to disk, or drop and fetch again.
+    """
 
     def __init__(self, worker: Worker, lease: str) -> None:
         self.states: dict[int, _Pickled] = {}
@@ -32,6 +35,7 @@ class ClientSession:
         self._lease_watch = asyncio.create_task(self._close_when_client_leaves(lease))
 
     def run(self, state: int, request: BytesIO) -> bytes:
+        """Run one item, and return its encrypted answer. A session that is closing has it rescheduled."""
         function, item, seconds, secret = pickle.loads(request.getvalue())
         answer, failure = None, None
         if model := self.states.get(state):
@@ -47,13 +51,13 @@ class ClientSession:
         return Fernet(secret).encrypt(pickle.dumps((answer, failure)))
 
     def close(self) -> None:
-        """Dask calls this too, when the worker closes."""
+        """Drop the states and kill the processes. Dask calls this too, when the worker closes."""
         self._closed, self.states = True, {}
         self._lease_watch.cancel()
         self._processes.close()
 
     async def _close_when_client_leaves(self, lease: str) -> None:
-        """The scheduler forgets a client's tasks when it goes, however it goes."""
+        """Close once the scheduler has forgotten the task `lease`, as it does however a client ends."""
         while True:
             await asyncio.sleep(_LEASE_SECONDS)
             with suppress(OSError):
@@ -81,7 +85,10 @@ async def store_state(
     keep: Collection[int],
     dask_worker: Worker,
 ) -> ClusterError | None:
-    """Take one more state, and forget those that the client no longer uses."""
+    """Store one more state, and forget those that the client no longer uses.
+
+    If a required file is missing here or differs, it returns the error and stores nothing.
+    """
     for path, wanted in required_files.items():
         if await asyncio.to_thread(digest, Path(path)) != wanted:
             return ClusterError(
@@ -97,6 +104,7 @@ async def store_state(
 
 
 def digest(path: Path) -> str:
+    """Return the SHA-256 of a file, or "" if it cannot be read."""
     with suppress(OSError), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
     return ""
