@@ -6,10 +6,14 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import psutil
 import serving
 
+import docsort
+
+UNDER_TEST = Path(docsort.__file__).parents[1]  # Another copy of docsort may be installed.
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 # Python runs this at the start of every process of the cluster, docsort's own included.
@@ -56,7 +60,8 @@ class Dask:
             process.wait()
 
     def _start(self, *arguments, first=None, **settings):
-        path = os.pathsep.join(map(str, filter(None, [first, self.folder, os.environ.get("PYTHONPATH")])))
+        folders = [first, self.folder, UNDER_TEST, os.environ.get("PYTHONPATH")]
+        path = os.pathsep.join(map(str, filter(None, folders)))
         with self.log.open("a") as log:
             process = psutil.Popen(
                 [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK],
