@@ -27,6 +27,7 @@ class OutputLayer:
         self._covariance = rare.T @ rare / len(rare) - np.outer(self._mean, self._mean)
 
     def __call__(self, features: Floats) -> Guesses:
+        """Return the likeliest class at each step of a line, and its chance."""
         steps = np.column_stack([features, np.ones(len(features), np.float32)])
         logits = steps @ self._common_weights
         spread = np.sqrt(np.einsum("ij,ij->i", steps @ self._covariance, steps))

@@ -65,6 +65,7 @@ class Recogniser:
             )
 
     def __call__(self, crops: Sequence[Pixels]) -> list[LineText]:
+        """Return one reading for each crop."""
         # A change of width costs the runtime a third of a line's time, so like widths go together.
         order = sorted(range(len(crops)), key=lambda index: crops[index].shape[1])
         readings = {index: self._read(crops[index]) for index in order}

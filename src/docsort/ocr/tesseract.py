@@ -25,6 +25,7 @@ class Tesseract:
             )
 
     def __call__(self, crops: Sequence[Pixels]) -> list[LineText]:
+        """Return one reading for each crop."""
         if not crops:
             return []
         # Starting the command costs more than a line does, so all lines go as the pages of one file.

@@ -111,15 +111,9 @@ class ClusterExecutor:
         with self._lock:
             workers, self.jobs = self._scheduler.workers(), self._scheduler.threads
             for each in list(self._states.values()):
-                arguments = (
-                    each.key,
-                    BytesIO(each.packed.content),
-                    each.packed.required_files,
-                    list(self._states),
-                )
-                replies = self._scheduler.run_on(
-                    workers - each.workers, session.store_state, self._lease, *arguments
-                )
+                content, files = BytesIO(each.packed.content), each.packed.required_files
+                arguments = self._lease, each.key, content, files, list(self._states)
+                replies = self._scheduler.run_on(workers - each.workers, session.store_state, *arguments)
                 for worker, error in replies.items():
                     if error:
                         raise error
