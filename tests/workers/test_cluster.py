@@ -9,6 +9,7 @@ import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import fake_ocr
 import pytest
 from clusters import Dask, until
 from commands import COMMAND, records, run
@@ -19,7 +20,8 @@ from docsort.cli import INTERRUPTED
 from docsort.demo import draw_pdf, draw_scan
 from docsort.errors import ClusterError, DocumentError, EngineError
 from docsort.reading import limits
-from docsort.workers import pool, scheduler
+from docsort.workers import pool
+from docsort.workers.cluster import scheduler
 from docsort.workers.pool import Pool
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
@@ -58,15 +60,15 @@ def remote(dask):
 
 
 def deliveries(dask):
-    return dask.log.read_text().count("Run out-of-band function 'adopt'")
+    return dask.log.read_text().count("Run out-of-band function 'store_state'")
 
 
 def is_bare(dask):
     tasks = dask.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
-    hosts = dask.client.run(
+    sessions = dask.client.run(
         lambda dask_worker: [name for name in dask_worker.extensions if "docsort" in name]
     )
-    return not (tasks or any(hosts.values()) or dask.first.children())
+    return not (tasks or any(sessions.values()) or dask.first.children())
 
 
 def test_answers_and_errors_equal_the_local_ones(dask, sorter, demo, tmp_path):
@@ -146,6 +148,14 @@ def test_an_ocr_folder_that_a_worker_lacks_is_refused(dask, tmp_path):
         docsort.discover(__file__, ocr=f"ppocr:{tmp_path}", cluster=dask.address)
 
 
+def test_an_engine_that_only_the_client_has_registered_is_refused(dask, tmp_path):
+    with (
+        docsort.Sorter(tmp_path, ocr="fake", cluster=dask.address) as there,
+        pytest.raises(EngineError, match=r"On the worker .* No OCR engine is called 'fake'"),
+    ):
+        there.learn("invoice", fake_ocr.page("invoice", 0))
+
+
 def test_a_crash_or_a_hang_costs_one_item_and_dask_sees_no_text(dask, remote, job):
     codes = ["os.abort()", "time.sleep(60)", "state * 2", "{}['Confidential']"]
     crash, hang, sound, fault = remote.map(job, "Confidential", codes, seconds=1)
@@ -154,7 +164,10 @@ def test_a_crash_or_a_hang_costs_one_item_and_dask_sees_no_text(dask, remote, jo
     assert sound == "ConfidentialConfidential"
     with pytest.raises(EngineError, match=r"On the worker tcp://127.*No OCR engine"):
         list(remote.map(job, "", ["__import__('docsort.ocr.engine').ocr.engine.canonical('x')"], seconds=9))
+    assert "Confidential" not in dask.log.read_text()
 
+
+def test_no_text_is_spilled_to_disk(dask, remote, job):
     def keep_spills(dask_worker):
         files = dask_worker.data.slow.data.d
 
@@ -166,9 +179,14 @@ def test_a_crash_or_a_hang_costs_one_item_and_dask_sees_no_text(dask, remote, jo
         files.__class__ = Kept
 
     dask.client.run(keep_spills)
-    assert list(remote.map(job, "Confidential", ["state * 99"], seconds=9)) == ["Confidential" * 99]
+    codes = ["state * 99 + 'Confidential'"]
+    assert list(remote.map(job, "Confidential", codes, seconds=9)) == ["Confidential" * 100]
     [spills] = dask.client.run(lambda dask_worker: dask_worker.spills).values()
     assert (len(spills) > 1200, b"Confidential" in spills) == (True, False)
+    # The same check does see the result of an ordinary task.
+    assert dask.client.submit(str.upper, "visible" * 100).result() == "VISIBLE" * 100
+    [spills] = dask.client.run(lambda dask_worker: dask_worker.spills).values()
+    assert b"VISIBLE" in spills
     assert "Confidential" not in dask.log.read_text()
 
 

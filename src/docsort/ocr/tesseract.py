@@ -1,4 +1,4 @@
-"""The `tesseract` command as a line recogniser, for the scripts and languages that it covers."""
+"""Reads lines with the `tesseract` command, for the scripts and languages that it covers."""
 
 import io
 import os
@@ -9,11 +9,13 @@ from statistics import fmean
 from PIL import Image, ImageOps
 
 from docsort.errors import DocumentError, EngineError
-from docsort.ocr.engine import LineText
+from docsort.ocr.protocol import LineText
 from docsort.ocr.runtime import Pixels
 
 
 class Tesseract:
+    """Reads lines in the given languages, such as `deu+eng`. A missing language is an `EngineError`."""
+
     def __init__(self, languages: str) -> None:
         self._languages = languages
         installed = _run("--list-langs").splitlines()[1:]
@@ -23,6 +25,7 @@ class Tesseract:
             )
 
     def __call__(self, crops: Sequence[Pixels]) -> list[LineText]:
+        """Return one reading for each crop."""
         if not crops:
             return []
         # Starting the command costs more than a line does, so all lines go as the pages of one file.

@@ -1,4 +1,4 @@
-"""One worker process: the parent's handle on it, and the loop that runs inside it."""
+"""Runs one worker process: the parent's handle on it, and the loop inside it."""
 
 import ctypes
 import os
@@ -14,10 +14,11 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from docsort.errors import DocsortError, DocumentError
+from docsort.ocr import engine
 from docsort.workers import state_delta
+from docsort.workers.tasks import CLOSED, unexpected
 
 SETUP_SECONDS = 300  # For imports and loading the model, which no document is to blame for.
-CLOSED = "The workers were closed during a batch. Run the batch again."
 
 _BOOT = f"import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; from {__name__} import serve; serve()"
 _READY = b"docsort worker ready\n"
@@ -31,20 +32,24 @@ _ENVIRONMENT = {
 _BLOBS_AT_ONCE = 200  # So that neither side holds a large model twice.
 _PR_SET_PDEATHSIG = 1
 
-# The last state of each class, so that reading an example does not put the model out of a worker's mind.
+# The last state of each class, so that reading an example does not make a worker drop the model.
 _States = dict[str, tuple[object, state_delta.Blobs]]
 
 
 class Worker:
-    """A process that is started, and replaced, when needed. Only `close` may come from another thread."""
+    """Controls a process that is started, and replaced, when needed.
+
+    Only `close` may be called from another thread.
+    """
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._states: _States = {}
+        self._engines: dict[str, bytes] = {}
         self._closed = False
 
     def call(self, function: Callable[..., Any], state: object, item: bytes, cwd: str, seconds: float) -> Any:
-        """`function(state, item)` in the directory `cwd`. The item comes from `request`."""
+        """Return `function(state, item)`, run in the directory `cwd`. The item comes from `request`."""
         try:
             self._prepare(function, state, cwd)
         except DocumentError:  # The process may have died while idle, which is not this item's fault.
@@ -52,13 +57,14 @@ class Worker:
         return self._ask(item, seconds)
 
     def close(self) -> None:
+        """Kill the process, and refuse to start another."""
         self._closed = True
         self._kill()
 
     def stop(self) -> int:
         """End the process, and return its exit code."""
         self._kill()
-        process, self._process, self._states = self._process, None, {}
+        process, self._process, self._states, self._engines = self._process, None, {}, {}
         if not process:
             return 0
         with suppress(OSError), process:  # Closes the pipes, though one may be broken.
@@ -68,16 +74,19 @@ class Worker:
     def _prepare(self, function: Callable[..., Any], state: object, cwd: str) -> None:
         if not self._process:
             self._start()
+        if (engines := engine.pickled_factories()) != self._engines:
+            self._tell(_RequestHandler.register_engines, engines)
+            self._engines = engines
         kind = type(state).__qualname__
         had, sent = self._states.get(kind, (self, {}))
         if state is not had:
-            parcel, blobs = state_delta.pack(state)
-            news = [each for each in blobs.items() if each[0] not in sent]
-            for start in range(0, len(news), _BLOBS_AT_ONCE):
-                self._tell(_Desk.stock, news[start : start + _BLOBS_AT_ONCE])
-            self._tell(_Desk.adopt, kind, parcel)
+            pickled, blobs = state_delta.pack(state)
+            new_blobs = [each for each in blobs.items() if each[0] not in sent]
+            for start in range(0, len(new_blobs), _BLOBS_AT_ONCE):
+                self._tell(_RequestHandler.store_blobs, new_blobs[start : start + _BLOBS_AT_ONCE])
+            self._tell(_RequestHandler.store_state, kind, pickled)
             self._states[kind] = state, blobs
-        self._tell(_Desk.prepare, function, kind, cwd)
+        self._tell(_RequestHandler.prepare, function, kind, cwd)
 
     def _tell(self, step: Callable[..., None], *arguments: object) -> None:
         self._ask(pickle.dumps((step, *arguments)), SETUP_SECONDS)
@@ -96,7 +105,7 @@ class Worker:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 env=os.environ | _ENVIRONMENT,
-                # A group of its own is deaf to Ctrl-C from the start, and can be killed with its children.
+                # A group of its own gets no Ctrl-C from the start, and can be killed with its children.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
@@ -117,8 +126,8 @@ class Worker:
         with self._within(seconds) as (requests, replies):
             _send(requests, request)
             reply = _receive(replies)
-        value, error, sound = pickle.loads(reply)
-        if not sound:
+        value, error, reusable = pickle.loads(reply)
+        if not reusable:
             self.stop()
         if error:
             raise error
@@ -126,7 +135,7 @@ class Worker:
 
     @contextmanager
     def _within(self, seconds: float) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        """The pipes, until the time is up. Killing the process is what interrupts a wait on them."""
+        """Yield the pipes, and kill the process when the time is up, which interrupts any wait on them."""
         process, late = self._process, threading.Event()
         assert process and process.stdin and process.stdout  # noqa: PT018
 
@@ -162,27 +171,27 @@ class Worker:
                     os.killpg(process.pid, signal.SIGKILL)
 
 
-def unexpected(error: BaseException) -> DocumentError:
-    return DocumentError(f"could not be processed ({type(error).__name__}: {error}). Please report this.")
-
-
 def request(item: object) -> bytes:
-    return pickle.dumps((_Desk.run, item))
+    """Return an item in the pickled form that `Worker.call` takes."""
+    return pickle.dumps((_RequestHandler.run, item))
 
 
-class _Desk:
-    """What a worker remembers between requests."""
+class _RequestHandler:
+    """Carries out requests inside the worker, and keeps the states between them."""
 
     def __init__(self) -> None:
         self._states: _States = {}
-        self._news: state_delta.Blobs = {}
+        self._new_blobs: state_delta.Blobs = {}
 
-    def stock(self, blobs: list[tuple[int, bytes]]) -> None:
-        self._news.update(blobs)
+    def register_engines(self, factories: dict[str, bytes]) -> None:
+        engine.register_pickled(factories)
 
-    def adopt(self, kind: str, parcel: bytes) -> None:
+    def store_blobs(self, blobs: list[tuple[int, bytes]]) -> None:
+        self._new_blobs.update(blobs)
+
+    def store_state(self, kind: str, pickled: bytes) -> None:
         _, blobs = self._states.get(kind, (None, {}))
-        self._states[kind], self._news = state_delta.unpack(parcel, blobs | self._news), {}
+        self._states[kind], self._new_blobs = state_delta.unpack(pickled, blobs | self._new_blobs), {}
 
     def prepare(self, function: Callable[..., Any], kind: str, cwd: str) -> None:
         self._function, self._kind = function, kind
@@ -193,7 +202,7 @@ class _Desk:
 
 
 def serve() -> None:
-    """Answer requests, each a step of `_Desk` with its arguments."""
+    """Answer requests, each a step of `_RequestHandler` with its arguments."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # Works even if native code hangs while it holds the interpreter's lock.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
@@ -206,20 +215,20 @@ def serve() -> None:
     replies.write(_READY)
     replies.flush()
 
-    desk = _Desk()
+    handler = _RequestHandler()
     while True:
         try:
             step, *arguments = pickle.loads(requests.get())
-            reply = pickle.dumps((step(desk, *arguments), None, True))
+            reply = pickle.dumps((step(handler, *arguments), None, True))
             del arguments
         except BaseException as error:
-            sound = isinstance(error, DocsortError)
-            reply = pickle.dumps((None, error if sound else unexpected(error), sound))
+            reusable = isinstance(error, DocsortError)
+            reply = pickle.dumps((None, error if reusable else unexpected(error), reusable))
         _send(replies, reply)
 
 
 def _listen(pipe: IO[bytes], requests: SimpleQueue[bytes]) -> None:
-    """The pipe closes when the parent dies, however it dies."""
+    """Queue requests, and exit when the pipe closes, as it does however the parent dies."""
     try:
         while True:
             requests.put(_receive(pipe))

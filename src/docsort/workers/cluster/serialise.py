@@ -1,4 +1,4 @@
-"""Pickling for a machine that cannot see this disk: documents travel as their bytes, and with no name."""
+"""Pickles for a machine that cannot see this disk. Documents are sent as their bytes, with no name."""
 
 import io
 import pickle
@@ -7,35 +7,39 @@ from pathlib import Path
 from typing import Any
 
 from docsort.errors import DocumentError
-from docsort.ocr import engine
 from docsort.reading import limits
 from docsort.reading.sources import Input
-from docsort.sorter.jobs import ReadSettings, Snapshot
-from docsort.workers.cluster.host import digest
+from docsort.workers.cluster.session import digest
 
 
 @dataclass(frozen=True)
-class Luggage:
+class PackedState:
+    """Holds a pickled state, and lists the files that are not sent with it."""
+
     content: bytes
-    needs: dict[str, str]  # The digest, by path, of each file that a worker must have for itself.
+    required_files: dict[str, str]  # The digest, by path, of each file that a worker must have for itself.
 
 
 def pack_item(item: object, cwd: str) -> bytes:
-    """A file that cannot be read raises what it would in a local worker."""
+    """Return a pickle of an item with its documents' bytes. An unreadable file raises a `DocumentError`."""
     _Packer(file := io.BytesIO(), cwd).dump(item)
     return file.getvalue()
 
 
-def pack_state(state: object) -> Luggage:
+def pack_state(state: object) -> PackedState:
+    """Return a pickle of a state, with the digests of the files that workers must have themselves.
+
+    Any value within the state may name such files in an attribute `worker_files: list[Path]`.
+    """
     (packer := _StatePacker(file := io.BytesIO(), "")).dump(state)
-    return Luggage(file.getvalue(), {str(path): digest(path) for path in packer.needs})
+    return PackedState(file.getvalue(), {str(path): digest(path) for path in packer.required_files})
 
 
 class _Packer(pickle.Pickler):
     def __init__(self, file: io.BytesIO, cwd: str) -> None:
         super().__init__(file, protocol=5)
         self._cwd = cwd
-        self.needs: list[Path] = []
+        self.required_files: list[Path] = []
 
     def reducer_override(self, value: object) -> Any:
         if not isinstance(value, Input):
@@ -49,10 +53,8 @@ class _Packer(pickle.Pickler):
 
 class _StatePacker(_Packer):
     def reducer_override(self, value: object) -> Any:
-        if isinstance(value, ReadSettings | Snapshot):
-            self.needs += engine.own_files(value.ocr)
-        if isinstance(value, Snapshot) and value.rule_evaluator:
-            self.needs += value.rule_evaluator.programs
+        if not isinstance(value, type):  # Classes are pickled too, and theirs would be the property itself.
+            self.required_files += getattr(value, "worker_files", [])
         try:
             return super().reducer_override(value)
         except DocumentError:  # An example that is gone shows nothing, as locally.
