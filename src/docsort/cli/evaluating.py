@@ -1,4 +1,4 @@
-"""The evaluate command."""
+"""Defines the `evaluate` command, which measures docsort on labelled documents."""
 
 import os
 from dataclasses import asdict
@@ -43,10 +43,8 @@ def evaluate(
     from docsort.evaluation.comparison import compare
     from docsort.evaluation.scores import served_best
 
-    if report and not (report.suffix.lower() in (".html", ".htm") and report.parent.is_dir()):
-        raise UsageError(f"{report}: cannot be the report. Name an .html file in a folder that exists.")
-    if report and not os.access(report if report.exists() else report.parent, os.W_OK):
-        raise UsageError(f"{report}: cannot be written. Check its permissions, or choose another place.")
+    if report:
+        _check_report(report)
     names = [name for each in methods or ["default"] for name in each.replace(",", " ").split()]
     with output.progress("Evaluating") as advance:
         done = compare(
@@ -85,8 +83,19 @@ def evaluate(
         raise typer.Exit(1)
 
 
+def _check_report(report: Path) -> None:
+    """Refuse a report that cannot be saved, before the evaluation takes its time."""
+    if not (report.suffix.lower() in (".html", ".htm") and report.parent.is_dir()):
+        raise UsageError(f"{report}: cannot be the report. Name an .html file in a folder that exists.")
+    places = [report] if report.exists() else []
+    if report.is_file() or not report.exists():  # Anything but a pipe is written as a new file.
+        places.append(report.resolve().parent)
+    if not all(os.access(place, os.W_OK) for place in places):
+        raise UsageError(f"{report}: cannot be written. Check its permissions, or choose another place.")
+
+
 def _show_types(scores: dict[str, Scores], best: dict[str, list[str]]) -> None:
-    """The first paper's table."""
+    """Print each type's recall and precision, with a column for each method."""
     first, several = next(iter(scores.values())), len(scores) > 1
     rates = (
         ("recall", "precision")
@@ -111,6 +120,7 @@ def _show_types(scores: dict[str, Scores], best: dict[str, list[str]]) -> None:
 
 
 def _show_rates(scores: dict[str, Scores]) -> None:
+    """Print the overall rates, each with its meaning."""
     from docsort.evaluation.scores import headline
 
     meanings = headline(next(iter(scores.values())))

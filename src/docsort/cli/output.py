@@ -1,6 +1,7 @@
 """Results on standard output, and progress and messages on standard error. Users' text stays text."""
 
 import csv
+import errno
 import io
 import json
 import os
@@ -14,7 +15,7 @@ from pathlib import Path
 
 import typer
 
-from docsort import disk
+from docsort import disk, privacy
 from docsort.errors import UsageError, unwritable
 from docsort.names import counted, folder_name
 from docsort.results import Measurement, Result, Status
@@ -60,16 +61,18 @@ def show_measurements(measurements: Iterable[Measurement]) -> None:
 
 
 def save(path: Path, content: bytes, what: str) -> None:
-    """A failure leaves an earlier file as it was."""
+    """Write content that shows scans to a pipe, or to a file that only its owner can read.
+
+    An earlier file is replaced and never written into, so a failure leaves it as it was.
+    """
     try:
         target = Path(os.path.realpath(path))
-        if path.exists() and not (
-            path.is_file() and all(os.access(each, os.W_OK) for each in (target, target.parent))
-        ):
-            path.write_bytes(content)  # A pipe, or a file that is not ours to replace.
+        if path.exists() and not target.is_file():
+            path.write_bytes(content)  # A pipe, a device, or a standard output that has no name on disk.
+        elif target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         else:
-            mode = target.stat().st_mode if target.exists() else 0o666
-            with disk.draft(target.parent, io.BytesIO(content), mode) as draft:
+            with disk.draft(target.parent, io.BytesIO(content), privacy.OWNER_ONLY) as draft:
                 draft.replace(target)
     except OSError as error:
         raise unwritable(path, error) from error
