@@ -10,6 +10,17 @@ from docsort.demo import write_demo
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def config_folder(tmp_path_factory):
+    """Keeps the permissions that tests grant out of the user's own configuration folder."""
+    folder = tmp_path_factory.mktemp("config")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(folder))
+        patch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder))
+        patch.delenv("DOCSORT_ALLOW_CODE", raising=False)
+        yield folder
+
+
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """The demo's folder, and the true type of each file in its inbox."""

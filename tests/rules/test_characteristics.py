@@ -16,6 +16,7 @@ from docsort.errors import DocumentError, RuleError
 from docsort.ocr.engine import load
 from docsort.reading.document import open_document
 from docsort.rules.file import read_rules
+from docsort.rules.permission import allow_code, with_permission
 from docsort.rules.subject import MAX_PAGES, Subject
 
 PROSE = [
@@ -59,7 +60,9 @@ def opened(tmp_path):
 
             def measure(entry):
                 (tmp_path / "rules.toml").write_text(f"characteristics.x = {{ {entry} }}\ntypes.t.has = 'x'")
-                rules = pickle.loads(pickle.dumps(read_rules(tmp_path / "rules.toml").prepared(["x"])))
+                allow_code(tmp_path)
+                rules = with_permission(read_rules(tmp_path / "rules.toml").prepared(["x"]), ["x"])
+                rules = pickle.loads(pickle.dumps(rules))
                 return subject.measure("x", rules.characteristics["x"])
 
             measure.subject = subject

@@ -20,6 +20,33 @@ SHOWN = 10  # Of the types and of the masses. JSON has them all.
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Work with a rule file.")
 
 
+@app.command()
+def allow(
+    rules: Annotated[
+        Path | None,
+        typer.Argument(metavar="[RULES.toml]", readable=False, help="A rule file, in place of the model's."),
+    ] = None,
+    model: options.Model = options.DEFAULT_MODEL,
+) -> None:
+    """Allow the Python code of a model's rules to run.
+
+    The code runs with your rights, so read it first. After a change to the rules or the code, allow it again.
+    """
+    from docsort.model import ModelFolder
+    from docsort.rules.permission import VARIABLE, allow_code
+
+    code = allow_code(rules or ModelFolder(model).rules)
+    if not code.functions:
+        show(f"{code.rule_file} names no Python code, so it needs no permission.")
+        return
+    show(f"{code.rule_file} may now run this code with your rights, until the rules or the code change:")
+    for function in code.functions:
+        show(f"  function  {function}")
+    for file in code.files:
+        show(f"  file      {file}")
+    show(f"To allow the same in a service or a container, set {VARIABLE}={code.fingerprint}")
+
+
 @app.command("try")
 def try_(
     rules: Annotated[Path, typer.Argument(metavar="RULES.toml", readable=False)],

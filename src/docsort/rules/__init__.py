@@ -1,1 +1,1 @@
-"""Types described by characteristics that are measured on the page."""
+"""Describes types by characteristics that are measured on the page, as a `rules.toml` file states them."""

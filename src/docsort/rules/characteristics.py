@@ -2,13 +2,16 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from docsort.errors import DocumentError, RuleError
 from docsort.features.barcodes import FORMATS
+from docsort.rules.importing import import_allowed
 from docsort.rules.mistakes import mistake, quoted, suggestion
 from docsort.rules.values import WHOLE, Count, Length, Paper, Pattern, Place, Several, Span, Which, named
 
@@ -138,6 +141,7 @@ class PageCount(Characteristic):
 
 class Python(InRegion):
     python: Annotated[str, AfterValidator(_function)] = Field(description='like "checks.py:has_stamp"')
+    _allowed_files: Mapping[Path, str] | None = None  # The SHA-256 of each. None until permission is checked.
 
     @property
     def file(self) -> Path | None:
@@ -148,6 +152,18 @@ class Python(InRegion):
         if self.file:
             self._existing(self.file, name, "python")
         return self
+
+    def with_allowed_files(self, files: Mapping[Path, str]) -> Self:
+        """Return a copy whose code may run, as long as its files have these hashes."""
+        copy = self.model_copy()
+        copy._allowed_files = files
+        return copy
+
+    def module(self, name: str) -> ModuleType:
+        """Import the module that holds the function. Without permission, raise RuleError."""
+        if self._allowed_files is None:
+            raise self.mistake(name, f"{self.python} is not allowed to run. See `docsort rules allow`.")
+        return import_allowed(self.file or self.python.rpartition(":")[0], self._allowed_files, self._folder)
 
     def mistake(self, name: str, what: str) -> RuleError:
         return mistake(self._source, ("characteristics", name, "python"), what)

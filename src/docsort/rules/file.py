@@ -1,5 +1,6 @@
 """Reading `rules.toml`."""
 
+import hashlib
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -21,12 +22,18 @@ MAX_BYTES = 1_000_000  # Room for some thousands of types.
 @dataclass(frozen=True)
 class RuleFile:
     path: Path
+    sha256: str  # Of the text that was read.
     characteristics: Mapping[str, Characteristic]
     has: Mapping[str, tuple[str, ...]]  # By type: the characteristics that it always has.
     may: Mapping[str, tuple[str, ...]]  # And those that it sometimes has.
     fusion: Fusion
     decision: Decision
     thresholds: Thresholds
+
+    @property
+    def folder(self) -> Path:
+        """The absolute folder from which the file's paths start."""
+        return self.path.absolute().parent
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -65,7 +72,8 @@ class _Decide(BaseModel, extra="forbid"):
 
 def read_rules(path: Path) -> RuleFile:
     """Opens no other file, and runs none of the user's code."""
-    file = validated(_File, _tables(path), path)
+    text = _text(path)
+    file = validated(_File, _tables(path, text), path)
     characteristics = {name: _characteristic(path, name, each) for name, each in file.characteristics.items()}
     types: dict[str, _Type] = {}
     for key, table in file.types.items():
@@ -82,6 +90,7 @@ def read_rules(path: Path) -> RuleFile:
     decide = validated(_Decide, file.decide, path, "decide")
     return RuleFile(
         path,
+        hashlib.sha256(text.encode()).hexdigest(),
         characteristics,
         {name: tuple(dict.fromkeys(each.has)) for name, each in types.items()},
         {name: tuple(dict.fromkeys(each.may)) for name, each in types.items()},
@@ -91,16 +100,20 @@ def read_rules(path: Path) -> RuleFile:
     )
 
 
-def _tables(path: Path) -> dict[str, Any]:
+def _text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES or not path.is_file():  # Opening a pipe would wait for ever.
             raise RuleError(f"{path}: is not an ordinary file of at most 1 MB. Name a rules.toml.")
-        text = path.read_text("utf-8-sig")
-        return tomllib.loads(text)
+        return path.read_text("utf-8-sig")
     except OSError as error:
         raise RuleError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from None
     except UnicodeDecodeError:
         raise RuleError(f"{path}: is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+
+
+def _tables(path: Path, text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise RuleError(f"{path}: is not valid TOML: {error}. {syntax_hint(str(error), text)}") from None
 

@@ -7,7 +7,7 @@ from docsort.names import counted
 from docsort.reading.document import Document
 from docsort.reading.page import Page
 from docsort.rules import characteristics as kinds
-from docsort.rules import measuring, own
+from docsort.rules import measuring, user_code
 from docsort.rules.measuring import ENOUGH, Measured
 from docsort.rules.patterns import Search
 from docsort.rules.view import View
@@ -84,5 +84,5 @@ class Subject:
                 value = wanted.picture(name).find(view.page.raster, view.area(wanted.region))
                 return Measured(value, "seen" if value >= 0.5 else "not seen")
         assert isinstance(wanted, kinds.Python)
-        value = own.call(name, wanted, own.Excerpt(view, wanted.region, len(self._document)))
+        value = user_code.call(name, wanted, user_code.Excerpt(view, wanted.region, len(self._document)))
         return Measured(value, f"returned {value:.2g}")

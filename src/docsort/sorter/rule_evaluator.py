@@ -15,6 +15,7 @@ from docsort.rules.characteristics import Python
 from docsort.rules.deciding import CLEAR_LEAD, PRESENT, Findings, used
 from docsort.rules.file import RuleFile
 from docsort.rules.joining import join
+from docsort.rules.permission import with_permission
 from docsort.rules.subject import Subject
 from docsort.rules.weighing import Weighing
 from docsort.sorter.jobs import opened
@@ -35,6 +36,13 @@ class RuleEvaluator:
         self._rules, self._base, self._ocr = rules.prepared(used(rules)), Base(rules.has, rules.may), ocr
         self._examples = {type: own[:EXAMPLES] for type, own in examples.items()}
         self._seen: dict[tuple[Input, str], float] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """Return the state to send to a worker, or raise RuleError if the rules' code is not allowed.
+
+        Only workers measure, so this stops all work that would run the code, and no other use of the model.
+        """
+        return vars(self) | {"_rules": with_permission(self._rules, used(self._rules))}
 
     @property
     def programs(self) -> list[Path]:

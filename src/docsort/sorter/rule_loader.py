@@ -17,7 +17,7 @@ class RuleLoader:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._rules: RuleFile | None = None
-        self.edition: object = None  # Differs after a change to the file, or to a logo or code that it names.
+        self.edition: object = None  # Differs after a change to the file, its logos, code or permission.
 
     @property
     def types(self) -> list[str]:
@@ -45,7 +45,11 @@ class RuleLoader:
         return RuleEvaluator(self._rules, by_type, ocr)
 
     def _named(self) -> list[object]:
-        return [_state(path) for path in self._rules.files] if self._rules else []
+        if not self._rules:
+            return []
+        from docsort.rules.permission import permission_files
+
+        return [(path, _state(path)) for path in (*self._rules.files, *permission_files(self._rules))]
 
 
 def _state(path: Path) -> object:

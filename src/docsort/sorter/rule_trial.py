@@ -19,6 +19,7 @@ from docsort.results import Measurement, Result
 from docsort.rules.deciding import Findings, used
 from docsort.rules.file import RuleFile
 from docsort.rules.joining import join
+from docsort.rules.permission import with_permission
 from docsort.rules.subject import Subject
 from docsort.rules.weighing import Weighing
 from docsort.sorter import jobs as work
@@ -51,7 +52,7 @@ def try_rules(
     if wanted and file:
         ocr = engine.canonical(ocr or ModelFolder(rules.path.parent).settings().get("ocr", engine.DEFAULT))
         with closing(Pool(1)) as pool:
-            state = rules.prepared(wanted), wanted, ocr
+            state = with_permission(rules.prepared(wanted), wanted), wanted, ocr
             [answer] = pool.map(_measure, state, [as_input(file)], seconds=limits.MAX_SECONDS)
         if isinstance(answer, DocumentError):
             raise DocumentError(f"{file}: {answer}")

@@ -1,18 +1,15 @@
 """Calling a user's own function."""
 
-import importlib
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from functools import cached_property, lru_cache
+from functools import cached_property
 from numbers import Real
-from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 from PIL import Image
 
-from docsort.errors import DocumentError
+from docsort.errors import DocumentError, RuleError
 from docsort.rules.characteristics import Python
 from docsort.rules.mistakes import quoted, suggestion
 from docsort.rules.values import Box
@@ -46,7 +43,7 @@ def call(name: str, characteristic: Python, excerpt: Excerpt) -> float:
         function = _function(name, characteristic)
         try:
             value = function(excerpt)
-        except DocumentError:
+        except DocumentError, RuleError:
             raise
         except (Exception, SystemExit) as error:
             raise DocumentError(f"made {whose} fail with {error!r}. Mend that function.") from error
@@ -59,7 +56,9 @@ def _function(name: str, characteristic: Python) -> Callable[[Excerpt], object]:
     place, _, wanted = characteristic.python.rpartition(":")
     file = characteristic.file
     try:
-        module = _run(file, file.read_bytes()) if file else importlib.import_module(place)
+        module = characteristic.module(name)
+    except RuleError:
+        raise
     except (Exception, SystemExit) as error:
         hint = (
             "Mend it." if file else f'Install it, or name a file beside the rules as "{place}.py:{wanted}".'
@@ -71,15 +70,3 @@ def _function(name: str, characteristic: Python) -> Callable[[Excerpt], object]:
         hint = suggestion(wanted, (key for key, each in vars(module).items() if callable(each)), "Define it.")
         raise characteristic.mistake(name, f"{place} has no function {quoted(wanted)}. {hint}")
     return function
-
-
-@lru_cache(maxsize=64)
-def _run(file: Path, source: bytes) -> ModuleType:
-    """Once for each content. Python's own caches would miss an edit made within the same second."""
-    module = ModuleType(f"docsort_own_{file.stem}")
-    module.__file__ = str(file)
-    sys.modules[module.__name__] = module  # Dataclasses look their module up.
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
-    exec(compile(source, file, "exec"), vars(module))
-    return module
