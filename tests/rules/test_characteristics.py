@@ -15,9 +15,9 @@ from docsort.demo.sheet import MONO, SANS, SERIF
 from docsort.errors import DocumentError, RuleError
 from docsort.ocr.engine import load
 from docsort.reading.document import open_document
+from docsort.rules.document import MAX_PAGES, DocumentMeasurer
 from docsort.rules.file import read_rules
 from docsort.rules.permission import allow_code, with_permission
-from docsort.rules.subject import MAX_PAGES, Subject
 
 PROSE = [
     "We thank you for your order of 12 March and",
@@ -56,7 +56,7 @@ def opened(tmp_path):
     with ExitStack() as stack:
 
         def opened(data, engine=None):
-            subject = Subject(stack.enter_context(open_document(io.BytesIO(data), engine or load())))
+            subject = DocumentMeasurer(stack.enter_context(open_document(io.BytesIO(data), engine or load())))
 
             def measure(entry):
                 (tmp_path / "rules.toml").write_text(f"characteristics.x = {{ {entry} }}\ntypes.t.has = 'x'")

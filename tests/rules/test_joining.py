@@ -9,10 +9,10 @@ from docsort.evidence import Base
 from docsort.methods import Opinion
 from docsort.methods.chances import opinion
 from docsort.methods.untaught import Untaught
-from docsort.rules.deciding import Findings
+from docsort.rules.combining import CombinedEvidence
 from docsort.rules.file import read_rules
+from docsort.rules.findings import Findings
 from docsort.rules.joining import join
-from docsort.rules.weighing import Weighing
 
 CHARACTERISTICS = """
 [characteristics]
@@ -55,7 +55,7 @@ def decide(tmp_path):
             decide.consulted.append(type)
             return names <= set((examples or {}).get(type, "").split())
 
-        return join(Weighing(findings, opinion, opinion.chances.keys() - {None}, shows))
+        return join(CombinedEvidence(findings, opinion, opinion.chances.keys() - {None}, shows))
 
     decide.consulted = []
     return decide

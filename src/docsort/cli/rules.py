@@ -1,4 +1,4 @@
-"""The rules command."""
+"""Defines the `rules` commands, which try a rule file and allow its code."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,9 +13,9 @@ from docsort.evidence.choices import Decision, Fusion
 from docsort.names import listed
 
 if TYPE_CHECKING:
-    from docsort.sorter.rule_trial import Attempt
+    from docsort.sorter.rule_trial import TrialResult
 
-SHOWN = 10  # Of the types and of the masses. JSON has them all.
+MAX_ROWS = 10  # Of the types and of the masses. JSON has them all.
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Work with a rule file.")
 
@@ -66,13 +66,13 @@ def try_(
 
     read = read_rules(rules)
     read = replace(read, fusion=fusion or read.fusion, decision=decision or read.decision)
-    attempt = try_rules(read, file, dict(map(_score, scores or ())), ocr)
+    trial = try_rules(read, file, dict(map(_score, scores or ())), ocr)
     if not as_json:
-        return _show(attempt)
-    ruling = {key: value for key, value in asdict(attempt.ruling).items() if key != "tied"}
-    filing = {key: getattr(attempt.result, key) for key in ("status", "type", "reason")}
+        return _show(trial)
+    ruling = {key: value for key, value in asdict(trial.ruling).items() if key != "tied"}
+    filing = {key: getattr(trial.result, key) for key in ("status", "type", "reason")}
     return output.show_json(
-        ruling | {"rules": [asdict(each) for each in attempt.measurements], "filing": filing}
+        ruling | {"rules": [asdict(each) for each in trial.measurements], "filing": filing}
     )
 
 
@@ -86,10 +86,10 @@ def _score(text: str) -> tuple[str, float]:
     raise UsageError(f"--score {text}: give a name and a value from 0 to 1, such as logo=0.8.")
 
 
-def _show(attempt: Attempt) -> None:
-    ruling, result = attempt.ruling, attempt.result
-    output.show_measurements(attempt.measurements)
-    if ranked := ruling.candidates[:SHOWN]:
+def _show(trial: TrialResult) -> None:
+    ruling, result = trial.ruling, trial.result
+    output.show_measurements(trial.measurements)
+    if ranked := ruling.candidates[:MAX_ROWS]:
         fields = [
             field for field in ("score", "belief", "plausibility") if getattr(ranked[0], field) is not None
         ]
@@ -97,7 +97,7 @@ def _show(attempt: Attempt) -> None:
         show()
         output.show_table([["Types" + " (approximate)" * ruling.approximate, *fields], *rows])
     if ruling.masses:
-        rows = [[f"  {each.mass:.4f}", listed(each.types, "or")] for each in ruling.masses[:SHOWN]]
+        rows = [[f"  {each.mass:.4f}", listed(each.types, "or")] for each in ruling.masses[:MAX_ROWS]]
         show()
         output.show_table([["Masses", "on one of"], *rows], notes=True)
     show()

@@ -1,4 +1,4 @@
-"""The kinds of characteristic, as a rule file states them. Each is named by its first key."""
+"""Defines the kinds of characteristic that a rule file can state. Each is named by its first key."""
 
 import os
 import re
@@ -12,32 +12,47 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from docsort.errors import DocumentError, RuleError
 from docsort.features.barcodes import FORMATS
 from docsort.rules.importing import import_allowed
-from docsort.rules.mistakes import mistake, quoted, suggestion
-from docsort.rules.values import WHOLE, Count, Length, Paper, Pattern, Place, Several, Span, Which, named
+from docsort.rules.messages import quoted, rule_error, suggestion
+from docsort.rules.values import (
+    WHOLE,
+    Count,
+    Length,
+    OneOrMore,
+    PageChoice,
+    PaperSize,
+    Pattern,
+    Range,
+    RegionBox,
+    named,
+)
 
 if TYPE_CHECKING:
     from docsort.features.logo import Logo
 
 
 class Characteristic(BaseModel):
+    """Something that can be measured on a document, as one entry of a rule file states it."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
     _source: Path
     _folder: Path  # Absolute, because a worker may have been started elsewhere.
 
     def model_post_init(self, context: Any, /) -> None:
+        """Remember the rule file's path, which is the context of the validation."""
         self._source, self._folder = context, context.absolute().parent
 
     @property
     def identifies(self) -> bool:
-        """False where any stranger may share it."""
+        """Whether it is telling: an unrelated document is unlikely to have it too."""
         return isinstance(self, HasLogo | Words | Regex | Python)
 
     @property
     def file(self) -> Path | None:
-        """What it needs from outside the rule file."""
+        """The path of the other file that it needs, if any."""
         return None
 
     def prepared(self, name: str) -> Self:
+        """Return the characteristic with its file checked or loaded. `name` is for error messages."""
         return self
 
     def _existing(self, file: Path, *key: str) -> Path:
@@ -46,16 +61,20 @@ class Characteristic(BaseModel):
                 (each.name for each in file.parent.glob("*.*")) if os.access(file.parent, os.R_OK) else ()
             )
             hint = suggestion(file.name, others, "Give its path from the rule file's folder.")
-            raise mistake(self._source, ("characteristics", *key), f"{file} is missing. {hint}")
+            raise rule_error(self._source, ("characteristics", *key), f"{file} is missing. {hint}")
         return file
 
 
 class OnPage(Characteristic):
-    page: Which = Field("first", description='a number from 1, "first", "last" or "any"')
+    """A characteristic that is measured on a chosen page."""
+
+    page: PageChoice = Field("first", description='a number from 1, "first", "last" or "any"')
 
 
 class InRegion(OnPage):
-    region: Place = Field(
+    """A characteristic that is measured in a region of a chosen page."""
+
+    region: RegionBox = Field(
         WHOLE, description='a name such as "top", or [left, top, right, bottom] from 0 to 1'
     )
 
@@ -79,19 +98,24 @@ def _function(text: str) -> str:
 
 
 class HasLogo(InRegion):
+    """A picture that appears on the page."""
+
     logo: Annotated[str, AfterValidator(_path)] = Field(description='a picture\'s path, such as "logo.png"')
     _picture: Logo | None = None
 
     @property
     def file(self) -> Path:
+        """The path of the logo's picture."""
         return self._folder / self.logo
 
     def prepared(self, name: str) -> Self:
+        """Return a copy that holds the loaded logo."""
         copy = self.model_copy()
         copy._picture = self.picture(name)
         return copy
 
     def picture(self, name: str) -> Logo:
+        """Return the logo, read from its file unless it is loaded already."""
         if self._picture is not None:
             return self._picture
         from docsort.features.logo import Logo
@@ -105,50 +129,67 @@ class HasLogo(InRegion):
                     raise DocumentError("is not a picture. Save the logo as a PNG or JPEG file.")
                 return Logo(ImageDecoder(file, self.file.stat().st_size).decode(0).pixels)
         except (DocumentError, ValueError) as error:
-            raise mistake(self._source, key, f"{self.file}: {error}") from error
+            raise rule_error(self._source, key, f"{self.file}: {error}") from error
 
 
 class FontSize(InRegion):
-    font_size: Span[Length] = Field(description="a number of points, or a range such as [10, 12]")
+    """The size of most of the text, in points."""
+
+    font_size: Range[Length] = Field(description="a number of points, or a range such as [10, 12]")
 
 
 class Barcode(InRegion):
+    """A barcode of some format, whose value may have to match a pattern."""
+
     barcode: Annotated[str, named("a barcode format", FORMATS)] = Field(description='"any" or a format')
     pattern: Pattern | None = Field(None, description="a regular expression in single quotes")
 
     @property
     def identifies(self) -> bool:
+        """Whether it is telling, which a barcode is only with a pattern."""
         return self.pattern is not None
 
 
 class Words(InRegion):
-    words: Several[Annotated[str, AfterValidator(_phrase)]] = Field(
+    """A phrase, or any of several, in the text."""
+
+    words: OneOrMore[Annotated[str, AfterValidator(_phrase)]] = Field(
         min_length=1, description="a phrase in quotes, or a list of phrases"
     )
 
 
 class Regex(InRegion):
+    """A match of a regular expression in the text."""
+
     regex: Pattern = Field(description="a regular expression in single quotes")
 
 
 class PageSize(OnPage):
-    page_size: Paper = Field(description='a name such as "A4", or [width, height] in millimetres')
+    """The size of the paper, either way round."""
+
+    page_size: PaperSize = Field(description='a name such as "A4", or [width, height] in millimetres')
 
 
 class PageCount(Characteristic):
-    page_count: Span[Count] = Field(description="a whole number from 1, or a range such as [2, 4]")
+    """The number of the file's pages, blank ones included."""
+
+    page_count: Range[Count] = Field(description="a whole number from 1, or a range such as [2, 4]")
 
 
 class Python(InRegion):
+    """The value of a user's own function. It runs only with the user's permission."""
+
     python: Annotated[str, AfterValidator(_function)] = Field(description='like "checks.py:has_stamp"')
     _allowed_files: Mapping[Path, str] | None = None  # The SHA-256 of each. None until permission is checked.
 
     @property
     def file(self) -> Path | None:
+        """The path of the function's file, or None if it is in an installed module."""
         module = self.python.rpartition(":")[0]
         return self._folder / module if module.endswith(".py") else None
 
     def prepared(self, name: str) -> Self:
+        """Check that the function's file exists, and return the characteristic. No code runs."""
         if self.file:
             self._existing(self.file, name, "python")
         return self
@@ -162,11 +203,12 @@ class Python(InRegion):
     def module(self, name: str) -> ModuleType:
         """Import the module that holds the function. Without permission, raise RuleError."""
         if self._allowed_files is None:
-            raise self.mistake(name, f"{self.python} is not allowed to run. See `docsort rules allow`.")
+            raise self.rule_error(name, f"{self.python} is not allowed to run. See `docsort rules allow`.")
         return import_allowed(self.file or self.python.rpartition(":")[0], self._allowed_files, self._folder)
 
-    def mistake(self, name: str, what: str) -> RuleError:
-        return mistake(self._source, ("characteristics", name, "python"), what)
+    def rule_error(self, name: str, what: str) -> RuleError:
+        """Return an error that names the rule file and this characteristic."""
+        return rule_error(self._source, ("characteristics", name, "python"), what)
 
 
 KINDS: dict[str, type[Characteristic]] = {

@@ -1,4 +1,4 @@
-"""Reading `rules.toml`."""
+"""Reads and validates a `rules.toml` file."""
 
 import hashlib
 import tomllib
@@ -13,14 +13,16 @@ from docsort.errors import RuleError, UsageError
 from docsort.evidence import Decision, Fusion, Thresholds
 from docsort.names import type_name
 from docsort.rules.characteristics import KINDS, Characteristic
-from docsort.rules.mistakes import mistake, quoted, suggestion, syntax_hint, validated
-from docsort.rules.values import Several, Share, named
+from docsort.rules.messages import quoted, rule_error, suggestion, syntax_hint, validated
+from docsort.rules.values import OneOrMore, Share, named
 
 MAX_BYTES = 1_000_000  # Room for some thousands of types.
 
 
 @dataclass(frozen=True)
 class RuleFile:
+    """A validated rule file: its characteristics, its types and its settings for deciding."""
+
     path: Path
     sha256: str  # Of the text that was read.
     characteristics: Mapping[str, Characteristic]
@@ -37,11 +39,11 @@ class RuleFile:
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """The logos and Python files that it names."""
+        """The paths of the logos and Python files that the rules name."""
         return tuple(dict.fromkeys(each.file for each in self.characteristics.values() if each.file))
 
     def prepared(self, names: Iterable[str]) -> RuleFile:
-        """With what these characteristics need from other files loaded and checked."""
+        """Return the rules with the files that these characteristics need checked or loaded."""
         ready = {name: self.characteristics[name].prepared(name) for name in names}
         return replace(self, characteristics={**self.characteristics, **ready})
 
@@ -54,8 +56,8 @@ class _File(BaseModel, extra="forbid"):
 
 class _Type(BaseModel):
     model_config = ConfigDict(extra="forbid", title='a table such as { has = ["title"] }')
-    has: Several[str] = Field((), description="a list of characteristics' names")
-    may: Several[str] = Field((), description="a list of characteristics' names")
+    has: OneOrMore[str] = Field((), description="a list of characteristics' names")
+    may: OneOrMore[str] = Field((), description="a list of characteristics' names")
 
 
 class _Decide(BaseModel, extra="forbid"):
@@ -71,7 +73,7 @@ class _Decide(BaseModel, extra="forbid"):
 
 
 def read_rules(path: Path) -> RuleFile:
-    """Opens no other file, and runs none of the user's code."""
+    """Read a rule file, or raise RuleError. It opens no other file, and runs none of the user's code."""
     text = _text(path)
     file = validated(_File, _tables(path, text), path)
     characteristics = {name: _characteristic(path, name, each) for name, each in file.characteristics.items()}
@@ -80,13 +82,13 @@ def read_rules(path: Path) -> RuleFile:
         try:
             name = type_name(key)
         except UsageError as error:
-            raise mistake(path, ("types", key), str(error)) from None
+            raise rule_error(path, ("types", key), str(error)) from None
         if name in types:
-            raise mistake(path, ("types", key), f"is the type {quoted(name)} again. Keep one of the two.")
+            raise rule_error(path, ("types", key), f"is the type {quoted(name)} again. Keep one of the two.")
         types[name] = _type(path, key, table, characteristics)
     if characteristics and not types:
         example = f"invoice = {{ has = [{quoted(next(iter(characteristics)))}] }}"
-        raise mistake(path, ["types"], f"no type is described. Add [types], and under it: {example}")
+        raise rule_error(path, ["types"], f"no type is described. Add [types], and under it: {example}")
     decide = validated(_Decide, file.decide, path, "decide")
     return RuleFile(
         path,
@@ -122,16 +124,18 @@ def _characteristic(path: Path, name: str, table: object) -> Characteristic:
     key = ("characteristics", name)
     if not isinstance(table, dict):
         example = quoted(table if isinstance(table, str) else "Invoice")
-        raise mistake(path, key, f"should be a table such as {{ words = {example} }}.")
+        raise rule_error(path, key, f"should be a table such as {{ words = {example} }}.")
     kinds = [each for each in table if each in KINDS]
     if len(kinds) > 1:
-        raise mistake(path, key, f"is both {kinds[0]} and {kinds[1]}. Make a characteristic of each.")
+        raise rule_error(path, key, f"is both {kinds[0]} and {kinds[1]}. Make a characteristic of each.")
     if kinds:
         return validated(KINDS[kinds[0]], table, path, *key)
     for each in table:
         if each not in ("region", "page"):
-            raise mistake(path, (*key, each), f"is not a kind of characteristic. {suggestion(each, KINDS)}")
-    raise mistake(path, key, f"says nothing to measure. Add one of: {', '.join(KINDS)}.")
+            raise rule_error(
+                path, (*key, each), f"is not a kind of characteristic. {suggestion(each, KINDS)}"
+            )
+    raise rule_error(path, key, f"says nothing to measure. Add one of: {', '.join(KINDS)}.")
 
 
 def _type(path: Path, key: str, table: object, known: Mapping[str, Characteristic]) -> _Type:
@@ -140,7 +144,11 @@ def _type(path: Path, key: str, table: object, known: Mapping[str, Characteristi
         for name in names:
             if name not in known:
                 hint = suggestion(name, known, "Describe it under [characteristics].")
-                raise mistake(path, ("types", key, field), f"{quoted(name)} is not a characteristic. {hint}")
+                raise rule_error(
+                    path, ("types", key, field), f"{quoted(name)} is not a characteristic. {hint}"
+                )
             if field == "may" and name in described.has:
-                raise mistake(path, ("types", key, field), f"{quoted(name)} is also in has. Keep it in one.")
+                raise rule_error(
+                    path, ("types", key, field), f"{quoted(name)} is also in has. Keep it in one."
+                )
     return described

@@ -1,11 +1,11 @@
-"""Users' regular expressions, which must neither fill the memory nor run for ever."""
+"""Checks and runs users' regular expressions, within limits on memory and time."""
 
 import time
 
 import regex
 
 from docsort.errors import DocumentError
-from docsort.rules.mistakes import quoted
+from docsort.rules.messages import quoted
 
 MAX_SECONDS = 1.0  # For one pattern on one document. A sound one takes under a millisecond a page.
 MAX_UNROLLED = 20_000  # The compiler writes out counted repeats: this many take a few megabytes.
@@ -14,6 +14,7 @@ _PIECE = regex.compile(r"\{(\d+)(?:,\d*)?\}|\\.|\[\^?\]?(?:\\.|[^]\\])*+\]|.")
 
 
 def checked(pattern: str) -> str:
+    """Return a pattern that is valid and safe to compile, or raise ValueError with the remedy."""
     if "\b" in pattern:
         raise ValueError(r"holds a backspace, which is what \b means in double quotes. Use single quotes.")
     if _unrolled(pattern) > MAX_UNROLLED:
@@ -32,7 +33,7 @@ def checked(pattern: str) -> str:
 
 
 def _unrolled(pattern: str) -> int:
-    """About how many pieces the pattern has once its counted repeats are written out."""
+    """Estimate how many pieces a pattern has once its counted repeats are written out."""
     groups, last = [0], 0
     for piece in _PIECE.finditer("".join(pattern.split())):
         if piece[0] == "(":
@@ -46,14 +47,15 @@ def _unrolled(pattern: str) -> int:
     return sum(groups)
 
 
-class Search:
-    """One characteristic's searches in one document, which share their time."""
+class TimedSearch:
+    """Runs one characteristic's searches in one document. They share one time limit."""
 
     def __init__(self, name: str) -> None:
         self._name = name
         self._seconds = MAX_SECONDS
 
     def __call__(self, pattern: str, text: str) -> str | None:
+        """Return the first match, or None. When the time is up, raise DocumentError."""
         start = time.process_time()
         try:
             match = regex.search(pattern, text, regex.MULTILINE, timeout=max(self._seconds, 0.001))

@@ -1,4 +1,4 @@
-"""Calling a user's own function."""
+"""Calls a user's own function on a region of a page, and checks what it returns."""
 
 import sys
 from collections.abc import Callable
@@ -11,38 +11,39 @@ from PIL import Image
 
 from docsort.errors import DocumentError, RuleError
 from docsort.rules.characteristics import Python
-from docsort.rules.mistakes import quoted, suggestion
+from docsort.rules.messages import quoted, suggestion
+from docsort.rules.page_content import PageContent
 from docsort.rules.values import Box
-from docsort.rules.view import View
 
 
-class Excerpt:
-    """What a `python` characteristic is given: a region of one page. Only what is asked for is made."""
+class PageRegion:
+    """The region of one page that a user's function is given. Its image and text are made on demand."""
 
-    def __init__(self, view: View, box: Box, page_count: int) -> None:
-        self._view, self._box = view, box
-        self.number = view.page.number
+    def __init__(self, content: PageContent, box: Box, page_count: int) -> None:
+        self._content, self._box = content, box
+        self.number = content.page.number
         self.page_count = page_count
 
     @cached_property
     def image(self) -> Image.Image:
-        """Upright and grey."""
-        area = self._view.area(self._box)
+        """The region as an upright grey image."""
+        area = self._content.area(self._box)
         size = max(1, round(area.width)), max(1, round(area.height))
-        return Image.fromarray(self._view.page.raster.cut(area, *size))
+        return Image.fromarray(self._content.page.raster.cut(area, *size))
 
     @cached_property
     def text(self) -> str:
-        """In reading order, a row to a line."""
-        return self._view.text(self._box)
+        """The region's text in reading order, with a row to a line."""
+        return self._content.text(self._box)
 
 
-def call(name: str, characteristic: Python, excerpt: Excerpt) -> float:
+def call(name: str, characteristic: Python, region: PageRegion) -> float:
+    """Return the value of a user's function. If the function fails, raise DocumentError."""
     whose = f"{characteristic.python} (the characteristic {quoted(name)})"
     with redirect_stdout(sys.stderr):  # A stray print must not end up among the results.
         function = _function(name, characteristic)
         try:
-            value = function(excerpt)
+            value = function(region)
         except DocumentError, RuleError:
             raise
         except (Exception, SystemExit) as error:
@@ -52,7 +53,7 @@ def call(name: str, characteristic: Python, excerpt: Excerpt) -> float:
     return float(value)
 
 
-def _function(name: str, characteristic: Python) -> Callable[[Excerpt], object]:
+def _function(name: str, characteristic: Python) -> Callable[[PageRegion], object]:
     place, _, wanted = characteristic.python.rpartition(":")
     file = characteristic.file
     try:
@@ -64,9 +65,9 @@ def _function(name: str, characteristic: Python) -> Callable[[Excerpt], object]:
             "Mend it." if file else f'Install it, or name a file beside the rules as "{place}.py:{wanted}".'
         )
         cause = f"{type(error).__name__}: {error}"
-        raise characteristic.mistake(name, f"{place} cannot be imported ({cause}). {hint}") from error
-    function: Callable[[Excerpt], object] | None = getattr(module, wanted, None)
+        raise characteristic.rule_error(name, f"{place} cannot be imported ({cause}). {hint}") from error
+    function: Callable[[PageRegion], object] | None = getattr(module, wanted, None)
     if not callable(function):
         hint = suggestion(wanted, (key for key, each in vars(module).items() if callable(each)), "Define it.")
-        raise characteristic.mistake(name, f"{place} has no function {quoted(wanted)}. {hint}")
+        raise characteristic.rule_error(name, f"{place} has no function {quoted(wanted)}. {hint}")
     return function

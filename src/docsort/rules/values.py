@@ -1,4 +1,4 @@
-"""The values that a rule file may give, each turned into one plain form."""
+"""Defines the kinds of value in a rule file, and turns each into one standard form."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
 from docsort.features.paper import PAPERS
 from docsort.rules import patterns
-from docsort.rules.mistakes import quoted, suggestion
+from docsort.rules.messages import quoted, suggestion
 
 Box = tuple[float, float, float, float]
 Value = TypeVar("Value")
@@ -29,20 +29,20 @@ WHOLE: Box = (0, 0, 1, 1)
 
 
 def named(what: str, choices: Mapping[str, object]) -> BeforeValidator:
-    """Looks a text up, whatever its case, spaces and hyphens. Other values pass."""
-    known = {_bare(name): value for name, value in choices.items()}
+    """Return a validator that looks a text up, ignoring case, spaces and hyphens. Other values pass."""
+    known = {_normalised(name): value for name, value in choices.items()}
 
     def look_up(given: object) -> object:
         if not isinstance(given, str):
             return given
-        if _bare(given) not in known:
+        if _normalised(given) not in known:
             raise ValueError(f"{quoted(given)} is not {what}. {suggestion(given, choices)}")
-        return known[_bare(given)]
+        return known[_normalised(given)]
 
     return BeforeValidator(look_up)
 
 
-def _bare(name: str) -> str:
+def _normalised(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.casefold())
 
 
@@ -52,29 +52,29 @@ def _box(box: Box) -> Box:
     return box
 
 
-def _rising(span: tuple[float, float]) -> tuple[float, float]:
+def _ordered(span: tuple[float, float]) -> tuple[float, float]:
     if span[0] > span[1]:
         raise ValueError(f"runs backwards. Did you mean [{span[1]:g}, {span[0]:g}]?")
     return span
 
 
-def _several(given: Any) -> Any:
+def _as_list(given: Any) -> Any:
     return [given] if isinstance(given, str) else given
 
 
-def _both_ends(given: Any) -> Any:
+def _as_range(given: Any) -> Any:
     return given if isinstance(given, list) else [given, given]
 
 
 Share = Annotated[float, Field(strict=True, ge=0, le=1)]
 Length = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
 Count = Annotated[StrictInt, Field(ge=1, lt=10**9)]
-Span = Annotated[tuple[Value, Value], BeforeValidator(_both_ends), AfterValidator(_rising)]
-Several = Annotated[tuple[Value, ...], BeforeValidator(_several)]
+Range = Annotated[tuple[Value, Value], BeforeValidator(_as_range), AfterValidator(_ordered)]
+OneOrMore = Annotated[tuple[Value, ...], BeforeValidator(_as_list)]
 Pattern = Annotated[str, AfterValidator(patterns.checked)]
-Paper = Annotated[tuple[Length, Length], named("a page size", PAPERS)]
-Place = Annotated[tuple[Share, Share, Share, Share], named("a region", REGIONS), AfterValidator(_box)]
-Which = Annotated[
+PaperSize = Annotated[tuple[Length, Length], named("a page size", PAPERS)]
+RegionBox = Annotated[tuple[Share, Share, Share, Share], named("a region", REGIONS), AfterValidator(_box)]
+PageChoice = Annotated[
     Count | Literal["first", "last", "any"],
     named("a page's number or name", {name: name for name in ("first", "last", "any")}),
 ]

@@ -1,4 +1,4 @@
-"""A model folder's rule file, read again whenever it changes. Without one, nothing of rules is imported."""
+"""Loads a model's rule file whenever it changes. Without that file, `docsort.rules` is not imported."""
 
 import os
 from collections.abc import Iterable
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class RuleLoader:
+    """Holds the latest valid version of a model's rule file. It runs none of the user's code."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._rules: RuleFile | None = None
@@ -21,20 +23,23 @@ class RuleLoader:
 
     @property
     def types(self) -> list[str]:
+        """The sorted names of the types that the rules describe."""
         return sorted(self._rules.has) if self._rules else []
 
     def refresh(self) -> None:
+        """Read the rule file again if anything has changed. After a RuleError, the earlier rules stay."""
         own = _state(self._path)
-        if (own, self._named()) != self.edition:
+        if (own, self._other_states()) != self.edition:
             rules = None
             if os.path.lexists(self._path):  # A broken link is a mistake to report.
                 from docsort.rules.file import read_rules
 
                 rules = read_rules(self._path)
             self._rules = rules
-            self.edition = own, self._named()
+            self.edition = own, self._other_states()
 
     def rule_evaluator(self, examples: Iterable[Example], ocr: str) -> RuleEvaluator | None:
+        """Return an evaluator of the rules beside these examples, or None if they describe no type."""
         if not (self._rules and self._rules.has):
             return None
         from docsort.sorter.rule_evaluator import RuleEvaluator
@@ -44,7 +49,7 @@ class RuleLoader:
             by_type.setdefault(example.type, []).append(as_input(example.path))
         return RuleEvaluator(self._rules, by_type, ocr)
 
-    def _named(self) -> list[object]:
+    def _other_states(self) -> list[object]:
         if not self._rules:
             return []
         from docsort.rules.permission import permission_files

@@ -1,4 +1,4 @@
-"""Dempster's rule on two sources: what a method has learned, and what the rules find."""
+"""Combines what a method has learned with what the rules find, by Dempster's rule."""
 
 import math
 from collections.abc import Callable, Collection
@@ -10,18 +10,23 @@ import numpy as np
 from docsort.evidence import Weights
 from docsort.methods import Opinion
 from docsort.results import Candidate, Status
-from docsort.rules.deciding import Findings
+from docsort.rules.findings import Findings
 
-CONSULTED = 2  # The likeliest rivals, whose examples are measured. Each example costs a page of reading.
-# The most that a learned type's rule weighs against "new to me", too little to settle a doubt by itself:
-# the strangers that a method doubts are look-alikes, which bear the same logo and the same heading.
-VOUCHING = math.log(3)
-NEGLIGIBLE = 1e-12
+RIVALS_MEASURED = (
+    2  # The likeliest rivals, whose examples are measured. Each example costs a page of reading.
+)
+# The most that a learned type's rule weighs against a new type, too little to settle a doubt by itself:
+# the new documents that a method doubts are look-alikes, which bear the same logo and the same heading.
+MAX_WEIGHT_AGAINST_NEW = math.log(3)
+MIN_CHANCE = 1e-12
 
 
 @dataclass(frozen=True)
-class Weighing:
-    """The hypotheses are the learned types, the types that only rules describe, and None for "new to me"."""
+class CombinedEvidence:
+    """The evidence of the examples and the rules on one document.
+
+    The hypotheses are the learned types, the types that only rules describe, and None for a new type.
+    """
 
     findings: Findings
     opinion: Opinion
@@ -29,7 +34,7 @@ class Weighing:
     shows: Callable[[str, frozenset[str]], bool]  # Whether some example of a type has all these too.
 
     def shares(self, type: str, rival: str) -> bool:
-        """Whether a learned type meets the rival's rule as well, which then cannot tell the two apart."""
+        """Return whether a learned type meets a rival's rule too, so that the rule cannot tell them apart."""
         marks = self.findings.shown(rival)
         if not self.shows(type, marks):
             return False
@@ -44,10 +49,12 @@ class Weighing:
         others = sorted(
             set(self.learned).difference(findings.types), key=lambda type: (-self._prior(type), type)
         )
-        rivals = others[:CONSULTED] if matched and self.opinion.result.status is not Status.UNKNOWN else []
+        rivals = (
+            others[:RIVALS_MEASURED] if matched and self.opinion.result.status is not Status.UNKNOWN else []
+        )
         rest = findings.weight(marks)
         if all(type in self.learned for type in matched):
-            rest = min(rest, VOUCHING) * findings.identifying(marks)
+            rest = min(rest, MAX_WEIGHT_AGAINST_NEW) * findings.identifying(marks)
         weights: dict[str | None, float] = dict.fromkeys([*self.learned, None], rest)
         for rival in rivals:
             weights[rival] = (
@@ -72,5 +79,5 @@ class Weighing:
         return dict(sorted(found.items(), key=lambda item: (-item[1][0], item[0])))
 
     def _prior(self, type: str | None) -> float:
-        """To a method, a type without examples is as likely as any new one."""
-        return max(self.opinion.chances.get(type if type in self.learned else None, 0.0), NEGLIGIBLE)
+        """Return the method's chance of a type. One without examples is as likely as any new type."""
+        return max(self.opinion.chances.get(type if type in self.learned else None, 0.0), MIN_CHANCE)

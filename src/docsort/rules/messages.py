@@ -1,4 +1,4 @@
-"""Saying what is wrong with a rule file, at which key, and what was probably meant."""
+"""Words the errors of a rule file: what is wrong, at which key, and what was probably meant."""
 
 import json
 import re
@@ -14,18 +14,20 @@ from docsort.errors import RuleError
 MAX_CHOICES = 12  # More than these do not fit in a message.
 
 
-def mistake(path: Path, key: Iterable[object], what: str) -> RuleError:
+def rule_error(path: Path, key: Iterable[object], what: str) -> RuleError:
+    """Return an error that names the rule file, the key and what is wrong."""
     parts = (part if re.fullmatch(r"[\w-]+", part) else quoted(part) for part in map(str, key))
     return RuleError(f"{path}: {'.'.join(parts)}: {what}")
 
 
 def quoted(value: object) -> str:
-    """Much as TOML writes it, and short."""
+    """Return a value much as TOML writes it, cut to 80 characters."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 
 def suggestion(given: object, choices: Iterable[str], otherwise: str = "") -> str:
+    """Return a sentence that offers the closest choice, or else `otherwise` or the list of choices."""
     known = {choice.casefold(): choice for choice in choices}
     if close := get_close_matches(str(given).casefold()[:100], known, 1):
         return f"Did you mean {quoted(known[close[0]])}?"
@@ -34,16 +36,16 @@ def suggestion(given: object, choices: Iterable[str], otherwise: str = "") -> st
 
 
 def validated[Model: BaseModel](model: type[Model], table: object, path: Path, *key: str) -> Model:
-    """One table of the file. A field's description says what its value should be."""
+    """Validate one table of a rule file, or raise RuleError. A field's description words the error."""
     try:
         return model.model_validate(table, context=path)
     except ValidationError as error:
         # A misspelt key also explains the one that is missing.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise mistake(path, (*key, *first["loc"][:1]), _worded(first, model)) from None
+        raise rule_error(path, (*key, *first["loc"][:1]), _message(first, model)) from None
 
 
-def _worded(error: Mapping[str, Any], model: type[BaseModel]) -> str:
+def _message(error: Mapping[str, Any], model: type[BaseModel]) -> str:
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
     if not error["loc"]:
@@ -57,7 +59,7 @@ def _worded(error: Mapping[str, Any], model: type[BaseModel]) -> str:
 
 
 def syntax_hint(message: str, text: str) -> str:
-    """For the slips that people make in TOML, from the line that the parser names."""
+    """Return advice on a TOML syntax error, from the line that the parser names."""
     place = re.search(r"at line (\d+)", message)
     line = text.split("\n")[int(place[1]) - 1] if place else text.rpartition("\n")[2]
     if re.search("[\u2018\u2019\u201c\u201d\u201e]", line):
