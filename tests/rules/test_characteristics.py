@@ -15,8 +15,9 @@ from docsort.demo.sheet import MONO, SANS, SERIF
 from docsort.errors import DocumentError, RuleError
 from docsort.ocr.engine import load
 from docsort.reading.document import open_document
+from docsort.rules.document import MAX_PAGES, DocumentMeasurer
 from docsort.rules.file import read_rules
-from docsort.rules.subject import MAX_PAGES, Subject
+from docsort.rules.permission import allow_code, with_permission
 
 PROSE = [
     "We thank you for your order of 12 March and",
@@ -55,11 +56,13 @@ def opened(tmp_path):
     with ExitStack() as stack:
 
         def opened(data, engine=None):
-            subject = Subject(stack.enter_context(open_document(io.BytesIO(data), engine or load())))
+            subject = DocumentMeasurer(stack.enter_context(open_document(io.BytesIO(data), engine or load())))
 
             def measure(entry):
                 (tmp_path / "rules.toml").write_text(f"characteristics.x = {{ {entry} }}\ntypes.t.has = 'x'")
-                rules = pickle.loads(pickle.dumps(read_rules(tmp_path / "rules.toml").prepared(["x"])))
+                allow_code(tmp_path)
+                rules = with_permission(read_rules(tmp_path / "rules.toml").prepared(["x"]), ["x"])
+                rules = pickle.loads(pickle.dumps(rules))
                 return subject.measure("x", rules.characteristics["x"])
 
             measure.subject = subject

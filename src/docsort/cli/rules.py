@@ -1,4 +1,4 @@
-"""The rules command."""
+"""Defines the `rules` commands, which try a rule file and allow its code."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,11 +13,38 @@ from docsort.evidence.choices import Decision, Fusion
 from docsort.names import listed
 
 if TYPE_CHECKING:
-    from docsort.sorter.rule_trial import Attempt
+    from docsort.sorter.rule_trial import TrialResult
 
-SHOWN = 10  # Of the types and of the masses. JSON has them all.
+MAX_ROWS = 10  # Of the types and of the masses. JSON has them all.
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Work with a rule file.")
+
+
+@app.command()
+def allow(
+    rules: Annotated[
+        Path | None,
+        typer.Argument(metavar="[RULES.toml]", readable=False, help="A rule file, in place of the model's."),
+    ] = None,
+    model: options.Model = options.DEFAULT_MODEL,
+) -> None:
+    """Allow the Python code of a model's rules to run.
+
+    The code runs with your rights, so read it first. After a change to the rules or the code, allow it again.
+    """
+    from docsort.model import ModelFolder
+    from docsort.rules.permission import VARIABLE, allow_code
+
+    code = allow_code(rules or ModelFolder(model).rules)
+    if not code.functions:
+        show(f"{code.rule_file} names no Python code, so it needs no permission.")
+        return
+    show(f"{code.rule_file} may now run this code with your rights, until the rules or the code change:")
+    for function in code.functions:
+        show(f"  function  {function}")
+    for file in code.files:
+        show(f"  file      {file}")
+    show(f"To allow the same in a service or a container, set {VARIABLE}={code.fingerprint}")
 
 
 @app.command("try")
@@ -39,13 +66,13 @@ def try_(
 
     read = read_rules(rules)
     read = replace(read, fusion=fusion or read.fusion, decision=decision or read.decision)
-    attempt = try_rules(read, file, dict(map(_score, scores or ())), ocr)
+    trial = try_rules(read, file, dict(map(_score, scores or ())), ocr)
     if not as_json:
-        return _show(attempt)
-    ruling = {key: value for key, value in asdict(attempt.ruling).items() if key != "tied"}
-    filing = {key: getattr(attempt.result, key) for key in ("status", "type", "reason")}
+        return _show(trial)
+    ruling = {key: value for key, value in asdict(trial.ruling).items() if key != "tied"}
+    filing = {key: getattr(trial.result, key) for key in ("status", "type", "reason")}
     return output.show_json(
-        ruling | {"rules": [asdict(each) for each in attempt.measurements], "filing": filing}
+        ruling | {"rules": [asdict(each) for each in trial.measurements], "filing": filing}
     )
 
 
@@ -59,10 +86,10 @@ def _score(text: str) -> tuple[str, float]:
     raise UsageError(f"--score {text}: give a name and a value from 0 to 1, such as logo=0.8.")
 
 
-def _show(attempt: Attempt) -> None:
-    ruling, result = attempt.ruling, attempt.result
-    output.show_measurements(attempt.measurements)
-    if ranked := ruling.candidates[:SHOWN]:
+def _show(trial: TrialResult) -> None:
+    ruling, result = trial.ruling, trial.result
+    output.show_measurements(trial.measurements)
+    if ranked := ruling.candidates[:MAX_ROWS]:
         fields = [
             field for field in ("score", "belief", "plausibility") if getattr(ranked[0], field) is not None
         ]
@@ -70,7 +97,7 @@ def _show(attempt: Attempt) -> None:
         show()
         output.show_table([["Types" + " (approximate)" * ruling.approximate, *fields], *rows])
     if ruling.masses:
-        rows = [[f"  {each.mass:.4f}", listed(each.types, "or")] for each in ruling.masses[:SHOWN]]
+        rows = [[f"  {each.mass:.4f}", listed(each.types, "or")] for each in ruling.masses[:MAX_ROWS]]
         show()
         output.show_table([["Masses", "on one of"], *rows], notes=True)
     show()
