@@ -46,7 +46,7 @@ class Document:
     def pages(self) -> list[PageFeatures]:
         return load(self.features)
 
-    def lesson(self) -> TrainingExample:
+    def example(self) -> TrainingExample:
         return TrainingExample(self.type, "", self.features, str(self.path))
 
     def with_pages(self, pages: Sequence[PageFeatures]) -> Document:

@@ -57,7 +57,7 @@ class Draw:
 
     def decider(self, episode: Episode) -> Decider:
         return Decider(
-            Shortlists([each.lesson() for each in episode.examples]), Decision.from_json(self.fitted)
+            Shortlists([each.example() for each in episode.examples]), Decision.from_json(self.fitted)
         )
 
 

@@ -15,31 +15,33 @@ from docsort.methods import Model, TrainingExample
 from docsort.methods.default.model import DefaultModel
 from docsort.results import Concern
 
-Lessons = dict[Path, TrainingExample]  # With the type "" for an unknown file.
+Examples = dict[Path, TrainingExample]  # With the type "" for an unknown file.
 
 
-def tested(model: Model, lessons: Lessons, files: Iterable[Path]) -> list[Outcome]:
+def tested(model: Model, examples: Examples, files: Iterable[Path]) -> list[Outcome]:
     return [
-        Outcome(file, lessons[file].type or None, model.decide(load(lessons[file].features)).result)
+        Outcome(file, examples[file].type or None, model.decide(load(examples[file].features)).result)
         for file in files
     ]
 
 
-def with_wrong_examples(corpus: Corpus, lessons: Lessons, source: str, repeats: int) -> str:
+def with_wrong_examples(corpus: Corpus, examples: Examples, source: str, repeats: int) -> str:
     chance, outcomes, counts = random.Random(0), [], Counter[str]()
     for draw in corpus.draws(5, repeats, 0):
-        taught, wrong = {file: lessons[file].type for file in draw}, set()
+        taught, wrong = {file: examples[file].type for file in draw}, set()
         for type, dropped in (
             {type: file for file, type in taught.items()}.items() if source != "none" else ()
         ):
-            others = (file for file, each in lessons.items() if file not in taught and each.type != type)
-            file = chance.choice([file for file in others if bool(lessons[file].type) == (source == "known")])
+            others = (file for file, each in examples.items() if file not in taught and each.type != type)
+            file = chance.choice(
+                [file for file in others if bool(examples[file].type) == (source == "known")]
+            )
             taught[file] = taught.pop(dropped)
             wrong.add(str(file))
         model = DefaultModel(
-            [TrainingExample(type, "", lessons[file].features, str(file)) for file, type in taught.items()]
+            [TrainingExample(type, "", examples[file].features, str(file)) for file, type in taught.items()]
         )
-        outcomes += tested(model, lessons, lessons.keys() - taught.keys())
+        outcomes += tested(model, examples, examples.keys() - taught.keys())
         named = {each.example for each in model.advise() if each.concern is Concern.MISLABELLED}
         counts.update(
             wrong=len(wrong),
@@ -64,12 +66,12 @@ def main() -> None:
     print("|---|---|--:|--:|--:|--:|--:|")
     for folder in asked.corpora:
         corpus = Corpus.read(folder)
-        lessons = {
+        examples = {
             each.path: TrainingExample(each.type or "", "", each.features)
             for each in read(folder, asked.cache)
         }
         for source in ("none", "known", "unknown"):
-            cells = with_wrong_examples(corpus, lessons, source, asked.repeats)
+            cells = with_wrong_examples(corpus, examples, source, asked.repeats)
             print(f"| {folder.name} | {source} | {cells} |", flush=True)
 
 

@@ -44,7 +44,7 @@ def outcomes(runs: Sequence[Run]) -> list[Outcome]:
 
 def _outcomes(number: int) -> list[Outcome]:
     run = _RUNS[number]
-    model = DefaultModel([each.lesson() for each in run.episode.examples], run.decision)
+    model = DefaultModel([each.example() for each in run.episode.examples], run.decision)
     return [Outcome.of(each.path, each.type, model.decide(each.pages).result) for each in run.episode.tests]
 
 

@@ -38,7 +38,7 @@ def page(kind, copy=0, looks=None, lines=None):
     return made_up_page(lines, np.zeros(8), 5, descriptors={"shape": lambda: shape})
 
 
-def lessons(method, kinds, copies=3):
+def examples(method, kinds, copies=3):
     return [
         TrainingExample(f"type{kind}", f"{copy}.png", method.extract([page(kind, copy)]))
         for kind in kinds
@@ -48,8 +48,8 @@ def lessons(method, kinds, copies=3):
 
 def taught(method, kinds, copies=3):
     learner = method.learner()
-    for lesson in lessons(method, kinds, copies):
-        learner.learn(lesson)
+    for example in examples(method, kinds, copies):
+        learner.learn(example)
     return learner
 
 
@@ -226,7 +226,7 @@ def test_a_stream_is_learned_from_few_labels_and_deciding_changes_nothing(method
 
 @every_method
 def test_one_example_is_enough_and_strangers_stay_out(method):
-    model = method.fit(lessons(method, [1], copies=1))
+    model = method.fit(examples(method, [1], copies=1))
     assert answer(model, page(1)).type == "type1"
     for stranger in (page(2), page(2, lines=[]), page(2, lines=["Total"])):
         assert answer(model, stranger).status is Status.UNKNOWN
@@ -234,7 +234,7 @@ def test_one_example_is_enough_and_strangers_stay_out(method):
 
 @every_method
 def test_a_model_depends_on_content_alone_and_survives_storing(method):
-    given = lessons(method, range(4))
+    given = examples(method, range(4))
     renamed = [TrainingExample(str(9 - int(each.type[-1])), "", each.features) for each in reversed(given)]
     model, other = method.fit(given), pickle.loads(pickle.dumps(method.fit(renamed)))
     for document in (page(0, 7), page(1, looks=2), page(8)):
@@ -266,7 +266,7 @@ def test_a_method_takes_only_what_it_uses():
 def test_an_explanation_weighs_each_source_and_marks_the_words():
     method = METHODS["a2ing"]
     lines = ["Head1, street1 and town1", "phone1 Total"]
-    found = method.fit(lessons(method, [1, 2])).explain([page(1, lines=lines)])
+    found = method.fit(examples(method, [1, 2])).explain([page(1, lines=lines)])
     supported = {(each.source, each.type) for each in found.evidence if each.weight > 0}
     assert (len(found.evidence), supported) == (6, {("shape", "type1"), ("text", None)})
     assert [line.telling for line in found.lines] == [("Head1,", "street1", "town1"), ("phone1", "Total")]

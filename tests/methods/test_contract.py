@@ -29,7 +29,7 @@ def pages(kind, seed):
 
 
 @cache
-def lessons(name, kinds=KINDS, count=5):
+def examples(name, kinds=KINDS, count=5):
     extract = method_named(name).extract
     return [
         TrainingExample(kind, f"{kind}-{n}", extract(pages(kind, n)[0]))
@@ -40,7 +40,7 @@ def lessons(name, kinds=KINDS, count=5):
 
 @cache
 def fitted(name):
-    return method_named(name).fit(lessons(name))
+    return method_named(name).fit(examples(name))
 
 
 def results(model, kinds=KINDS):
@@ -65,12 +65,12 @@ def test_five_examples_tell_the_types_apart_and_no_stranger_is_filed(name):
 
 @pytest.mark.parametrize("count", [1, 5])
 def test_a_lone_type_takes_no_stranger(name, count):
-    model = method_named(name).fit(lessons(name, KINDS[:1], count))
+    model = method_named(name).fit(examples(name, KINDS[:1], count))
     assert [(each.best, each.type) for each in results(model, KINDS[1:])] == [(KINDS[0], None)] * 2
 
 
 def test_a_type_with_one_example_beside_full_ones(name):
-    model = method_named(name).fit([*lessons(name), *lessons(name, ("receipt-hardware",), 1)])
+    model = method_named(name).fit([*examples(name), *examples(name, ("receipt-hardware",), 1)])
     assert [each.best for each in results(model)] == list(KINDS)
     assert results(model, ["receipt-hardware"])[0].type in (None, "receipt-hardware")
 
@@ -92,7 +92,7 @@ def test_opinions_are_well_formed(name):
 
 def test_neither_order_nor_names_inform_the_model(name):
     aliases = dict(zip(KINDS, "cab", strict=True))
-    other = [TrainingExample(aliases[each.type], "scan", each.features) for each in lessons(name)]
+    other = [TrainingExample(aliases[each.type], "scan", each.features) for each in examples(name)]
     random.Random(0).shuffle(other)
     kinds = (*KINDS, UNTAUGHT)
     expected = [(each.status, aliases[each.best], each.confidence) for each in results(fitted(name), kinds)]
@@ -138,7 +138,7 @@ def test_saved_reloaded_and_taught_a_late_type(name, tmp_path):
 
 @pytest.mark.parametrize("name", [name for name in METHODS if isinstance(method_named(name), Incremental)])
 def test_a_stream_stops_asking_and_meets_a_late_type(name):
-    learner, taught = method_named(name).learner(), lessons(name, KINDS, 10)
+    learner, taught = method_named(name).learner(), examples(name, KINDS, 10)
     early = [taught[kind * 10 + seed] for seed in range(10) for kind in (0, 1)]
     answers = [(each.type, follow(learner, each.type, each.features).type) for each in [*early, *taught[20:]]]
     assert all(given in (truth, None) for truth, given in answers)

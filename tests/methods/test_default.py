@@ -41,7 +41,7 @@ class Page:
         return len(self._read)
 
 
-def lessons(name, count=5, layout=None, **options):
+def examples(name, count=5, layout=None, **options):
     pages = [Page(layout or name, seed, **options) for seed in range(count)]
     return [
         TrainingExample(name, f"{name}-{seed}", METHOD.extract([page.features]), f"{layout or name}-{seed}")
@@ -55,7 +55,7 @@ def decide(model, *pages):
 
 @pytest.fixture(scope="module")
 def model():
-    return METHOD.fit([lesson for name in "abcdef" for lesson in lessons(name)])
+    return METHOD.fit([example for name in "abcdef" for example in examples(name)])
 
 
 def test_with_no_type_everything_is_new_and_nothing_is_read():
@@ -65,7 +65,7 @@ def test_with_no_type_everything_is_new_and_nothing_is_read():
 
 
 def test_one_type_takes_its_own_and_refuses_others():
-    model = METHOD.fit(lessons("a"))
+    model = METHOD.fit(examples("a"))
     assert decide(model, Page("a", 9)).type == "a"
     assert decide(model, Page("z", 9, looks_like="a")).status is Status.UNKNOWN
 
@@ -83,19 +83,19 @@ def test_one_example_of_each_type_is_enough_for_clear_cases():
 
 
 def test_a_lone_example_in_all_still_gives_an_answer():
-    model = METHOD.fit(lessons("a", 1))
+    model = METHOD.fit(examples("a", 1))
     assert decide(model, Page("a", 0)).type == "a"
     assert decide(model, Page("z", 9)).type is None
 
 
 def test_a_large_type_draws_in_neither_a_small_one_nor_strangers():
-    model = METHOD.fit(lessons("a", 150) + lessons("b", 2, looks_like="a"))
+    model = METHOD.fit(examples("a", 150) + examples("b", 2, looks_like="a"))
     assert [decide(model, Page(name, 900, looks_like="a")).type for name in "abz"] == ["a", "b", None]
 
 
 def test_a_type_may_hold_many_layouts():
     layouts = {f"layout {number}": "ab"[number % 2] for number in range(10)}
-    model = METHOD.fit([lesson for layout, name in layouts.items() for lesson in lessons(name, 3, layout)])
+    model = METHOD.fit([example for layout, name in layouts.items() for example in examples(name, 3, layout)])
     assert [decide(model, Page(layout, 9)).type for layout in layouts] == list(layouts.values())
     assert decide(model, Page("z", 9)).type is None
 
@@ -109,7 +109,7 @@ def test_reading_stops_early_for_the_clear_and_for_the_strange(model):
 
 def test_types_with_one_letterhead_are_read_until_they_differ():
     headings = {name: phrases("letterhead", 6) + phrases(name, 2) for name in "ab"}
-    taught = [lesson for name in "ab" for lesson in lessons(name, looks_like="a", heading=headings[name])]
+    taught = [example for name in "ab" for example in examples(name, looks_like="a", heading=headings[name])]
     model = METHOD.fit(taught)
     for name in "ab":
         for seed in range(10, 20):
@@ -117,8 +117,8 @@ def test_types_with_one_letterhead_are_read_until_they_differ():
 
 
 def test_types_that_cannot_be_told_apart_go_to_review():
-    same = lessons("a", 10)
-    model = METHOD.fit(same[:5] + [lesson._replace(type="b") for lesson in same[5:]] + lessons("c"))
+    same = examples("a", 10)
+    model = METHOD.fit(same[:5] + [example._replace(type="b") for example in same[5:]] + examples("c"))
     assert {decide(model, Page("a", seed)).status for seed in range(20, 40)} == {Status.REVIEW}
 
 
@@ -131,7 +131,7 @@ def test_a_second_page_settles_what_the_first_cannot():
         for number, name in enumerate("ab")
         for seed in range(5)
     ]
-    model = METHOD.fit(taught + lessons("c"))
+    model = METHOD.fit(taught + examples("c"))
     assert [decide(model, *document(name, 30)).type for name in "abz"] == ["a", "b", None]
 
 
@@ -147,7 +147,7 @@ def test_a_known_document_behind_a_cover_is_filed_once_examples_show_that_cover(
     shown = [
         TrainingExample("d", "", METHOD.extract(page.features for page in covered(seed))) for seed in (6, 7)
     ]
-    taught = METHOD.fit([*shown, *(lesson for name in "abcdef" for lesson in lessons(name))])
+    taught = METHOD.fit([*shown, *(example for name in "abcdef" for example in examples(name))])
     assert decide(taught, *covered(9)).type == "d"
     assert decide(taught, *covered(9, "another cover")).status is Status.REVIEW
     assert decide(taught, Page("cover", 9, body=2), Page("z", 9, number=2)).type is None
@@ -172,7 +172,7 @@ def test_a_second_page_like_those_of_the_examples_is_no_second_document():
         TrainingExample("a", "", METHOD.extract(page.features for page in document(seed)))
         for seed in range(5)
     ]
-    assert decide(METHOD.fit(taught + lessons("b") + lessons("c")), *document(9)).type == "a"
+    assert decide(METHOD.fit(taught + examples("b") + examples("c")), *document(9)).type == "a"
 
 
 @pytest.mark.parametrize(
@@ -183,7 +183,7 @@ def test_another_title_is_replaced_even_if_only_its_number_differs(taught, other
     def heading(title):
         return [*phrases("a", 3), title, *phrases("labels", 3)]
 
-    model = METHOD.fit(lessons("a", heading=heading(taught)) + lessons("b"))
+    model = METHOD.fit(examples("a", heading=heading(taught)) + examples("b"))
     assert decide(model, Page("a", 9, heading=heading(taught))).type == "a"
     explained = model.explain([Page("a", 9, heading=heading(other)).features])
     assert explained.result.type is None
@@ -204,7 +204,7 @@ def test_a_tie_between_two_types_is_not_blamed_on_a_later_page():
         TrainingExample("ab"[seed % 2], "", METHOD.extract(page.features for page in document(seed)))
         for seed in range(10)
     ]
-    result = decide(METHOD.fit(taught + lessons("c")), *document(20))
+    result = decide(METHOD.fit(taught + examples("c")), *document(20))
     assert result.reason in ("It could be a or b.", "It could be b or a.")
 
 
@@ -222,7 +222,7 @@ def test_the_candidates_are_in_order_of_belief_and_share_one_chance(model):
 
 
 def test_order_names_and_pickling_change_nothing(model):
-    taught = [lesson._replace(name="x") for name in "abcdef" for lesson in lessons(name)]
+    taught = [example._replace(name="x") for name in "abcdef" for example in examples(name)]
     random.Random(0).shuffle(taught)
     other = pickle.loads(pickle.dumps(METHOD.fit(taught)))
     for layout in "afz":
@@ -287,20 +287,20 @@ def test_a_large_model_depends_on_neither_order_names_nor_what_it_was_asked_befo
 
 def test_a_large_type_among_few_is_shortlisted_by_layout():
     layouts = {f"layout {number}": "ab"[number > 0] for number in range(9)}
-    model = METHOD.fit([each for layout, name in layouts.items() for each in lessons(name, 25, layout)])
+    model = METHOD.fit([each for layout, name in layouts.items() for each in examples(name, 25, layout)])
     assert [decide(model, Page(layout, 90)).type for layout in layouts] == list(layouts.values())
 
 
 def test_one_wrong_example_in_every_type_is_named_and_misfiles_nothing():
     wrong = [taught_as(name, layout, 7) for name, layout in zip("abcdef", "bcdefa", strict=True)]
-    taught = [each for name in "abcdef" for each in lessons(name, 4)] + wrong
+    taught = [each for name in "abcdef" for each in examples(name, 4)] + wrong
     model = METHOD.fit(taught)
     assert [decide(model, Page(name, 9)).type for name in "abcdefz"] == [*"abcdef", None]
     assert advice(taught) == {("mislabelled", each.type, each.id[0], each.id) for each in wrong}
 
 
 def test_a_wrong_example_of_an_untaught_type_is_named_and_opens_no_door():
-    taught = [*(each for name in "abc" for each in lessons(name, 4)), taught_as("a", "z", 0)]
+    taught = [*(each for name in "abc" for each in examples(name, 4)), taught_as("a", "z", 0)]
     assert decide(METHOD.fit(taught), Page("z", 9)).type is None
     assert advice(taught) == {("mislabelled", "a", None, "z-0")}
     more = [taught_as("a", "z", seed) for seed in (1, 2)]
@@ -311,7 +311,7 @@ def test_a_correction_that_looks_like_a_mistake_still_counts():
     def variant(seed):
         return Page("a", seed, heading=phrases("a", 6) + phrases("variant", 20))
 
-    taught = [each for name in "abc" for each in lessons(name)]
+    taught = [each for name in "abc" for each in examples(name)]
     assert decide(METHOD.fit(taught), variant(9)).type == "a"
     corrected = METHOD.fit([*taught, TrainingExample("b", "odd.pdf", METHOD.extract([variant(8).features]))])
     result = decide(corrected, variant(9))
@@ -321,7 +321,7 @@ def test_a_correction_that_looks_like_a_mistake_still_counts():
 
 
 def test_sound_examples_draw_no_advice_and_split_or_scattered_types_do():
-    sound = [each for name in "abc" for each in lessons(name)]
+    sound = [each for name in "abc" for each in examples(name)]
     assert advice(sound) == set()
     assert advice(sound + [taught_as("d", "a", seed) for seed in range(5, 9)]) == {("same", "a", "d", None)}
     assert advice(sound + [taught_as("d", layout, 9) for layout in "vwxyz"]) == {("more", "d", None, None)}
@@ -348,7 +348,7 @@ def test_an_untaught_form_on_a_taught_letterhead_is_asked_about(count, shared):
     taught = [
         TrainingExample("one", "", METHOD.extract([form("one", seed).features])) for seed in range(count)
     ]
-    model = METHOD.fit(taught + [each for name in "abcdef" for each in lessons(name)])
+    model = METHOD.fit(taught + [each for name in "abcdef" for each in examples(name)])
     assert [decide(model, form(name, 9)).type for name in ("one", "two")] == ["one", None]
 
 
@@ -363,10 +363,10 @@ def test_a_wrong_example_opens_no_door_where_types_share_their_letterheads(many)
 
 
 def test_two_wrong_examples_are_named_and_do_not_make_two_types_one():
-    taught = [*lessons("a"), *lessons("b"), taught_as("a", "b", 7), taught_as("a", "b", 8)]
+    taught = [*examples("a"), *examples("b"), taught_as("a", "b", 7), taught_as("a", "b", 8)]
     assert advice(taught) == {("mislabelled", "a", "b", f"b-{seed}") for seed in (7, 8)}
 
 
 def test_wrong_examples_are_named_among_few_large_types():
-    taught = [*lessons("a", 90), *lessons("b", 90), taught_as("a", "b", 99), taught_as("b", "z", 0)]
+    taught = [*examples("a", 90), *examples("b", 90), taught_as("a", "b", 99), taught_as("b", "z", 0)]
     assert advice(taught) == {("mislabelled", "a", "b", "b-99"), ("mislabelled", "b", None, "z-0")}

@@ -20,11 +20,11 @@ class TrainingExample(NamedTuple):
     id: str = ""
 
 
-def by_content(lessons: Iterable[TrainingExample]) -> list[TrainingExample]:
+def by_content(examples: Iterable[TrainingExample]) -> list[TrainingExample]:
     """Type by type, in an order that content alone sets: no name may move a fold, and so a threshold."""
-    ordered = sorted(lessons, key=lambda lesson: (lesson.features, lesson.type, lesson.name))
+    ordered = sorted(examples, key=lambda example: (example.features, example.type, example.name))
     places = {name: place for place, name in enumerate(dict.fromkeys(each.type for each in ordered))}
-    return sorted(ordered, key=lambda lesson: places[lesson.type])
+    return sorted(ordered, key=lambda example: places[example.type])
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ class Extractor(Protocol):
 class Method(Extractor, Protocol):
     """Turns examples into a model."""
 
-    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
-        """The same lessons give the same model, in any order."""
+    def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        """The same examples give the same model, in any order."""
 
 
 class Learner(Protocol):
@@ -75,7 +75,7 @@ class Learner(Protocol):
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         """Changes nothing."""
 
-    def learn(self, lesson: TrainingExample) -> None:
+    def learn(self, example: TrainingExample) -> None:
         """A person has named the type."""
 
     def let_stand(self, pages: Iterable[PageFeatures]) -> None:

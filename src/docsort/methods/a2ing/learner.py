@@ -43,11 +43,11 @@ class Panel:
 
 
 class LearningPanel(Panel):
-    def learn(self, lesson: TrainingExample) -> None:
-        page = load(lesson.features)[0]
+    def learn(self, example: TrainingExample) -> None:
+        page = load(example.features)[0]
         for each in self._classifiers:
-            each.note(lesson.type, page)
-            each.learn(lesson.type, page)
+            each.note(example.type, page)
+            each.learn(example.type, page)
 
     def let_stand(self, pages: Iterable[PageFeatures]) -> None:
         page = next(iter(pages))

@@ -35,14 +35,14 @@ class A2ingMethod:
     def learner(self) -> LearningPanel:
         return LearningPanel(self._classifiers())
 
-    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
-        if not lessons:
+    def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        if not examples:
             return Untaught()
-        ordered = sorted(lessons, key=lambda lesson: (lesson.features, lesson.type))
-        examples = [(lesson.type, page_features.load(lesson.features)[0]) for lesson in ordered]
+        ordered = sorted(examples, key=lambda example: (example.features, example.type))
+        pages = [(example.type, page_features.load(example.features)[0]) for example in ordered]
         classifiers = self._classifiers()
         for each in classifiers:
-            each.fit(examples)
+            each.fit(pages)
         return Panel(classifiers)
 
     def _classifiers(self) -> list[Classifier]:

@@ -33,17 +33,17 @@ class BagsMethod:
         descriptors = ["keypoints"] if VisualWords in self.bags else []
         return page_features.dump([(next(iter(pages)), budget)], descriptors)
 
-    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
-        return BagsModel(self, lessons) if lessons else Untaught()
+    def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        return BagsModel(self, examples) if examples else Untaught()
 
 
 class BagsModel:
-    def __init__(self, method: BagsMethod, lessons: Sequence[TrainingExample]) -> None:
-        ordered = by_content(lessons)
-        pages = [page_features.load(lesson.features)[0] for lesson in ordered]
-        self._types = list(dict.fromkeys(lesson.type for lesson in ordered))
-        self._names = [lesson.name for lesson in ordered]
-        self._labels = np.array([self._types.index(lesson.type) for lesson in ordered])
+    def __init__(self, method: BagsMethod, examples: Sequence[TrainingExample]) -> None:
+        ordered = by_content(examples)
+        pages = [page_features.load(example.features)[0] for example in ordered]
+        self._types = list(dict.fromkeys(example.type for example in ordered))
+        self._names = [example.name for example in ordered]
+        self._labels = np.array([self._types.index(example.type) for example in ordered])
         self._parts = [Part(bag(pages), pages, self._labels) for bag in method.bags]
         self._fusion = method.fusion(self._parts, self._labels)
         self._doubt = Doubt(self._types, self._parts, self._labels)

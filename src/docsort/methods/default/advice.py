@@ -26,31 +26,33 @@ VARIED_SHARE, UNRECOGNISED = 0.4, 0.35
 def advise(shortlists: Shortlists) -> Iterator[Advice]:
     doubts: list[tuple[TrainingExample, str | None]] = []
     twins, unrecognised = set[tuple[str, ...]](), Counter[str]()
-    for specimen in shortlists.doubtful():
-        lesson = specimen.lesson
-        matcher = next(shortlists.matches(specimen.pages, [FIRST_PAGE])).matcher
-        for index in (k for k, each in enumerate(matcher.specimens) if each.lesson is lesson):
+    for features in shortlists.doubtful():
+        example = features.example
+        matcher = next(shortlists.matches(features.pages, [FIRST_PAGE])).matcher
+        for index in (k for k, each in enumerate(matcher.examples) if each.example is example):
             regression, labels = matcher.regression, matcher.kernel.labels
             others = np.where(labels != labels[index], regression.likeness[index], -1)
             own, rival = labels[index], labels[others.argmax()]
             if others.max() > 0 and _is_within(matcher, own, rival) and _is_within(matcher, rival, own):
-                twins.add(tuple(sorted([lesson.type, matcher.types[rival]])))
+                twins.add(tuple(sorted([example.type, matcher.types[rival]])))
             if _looks_foreign(matcher, index):
-                doubts.append((lesson, matcher.types[regression.rival[index].argmax()]))
+                doubts.append((example, matcher.types[regression.rival[index].argmax()]))
             elif matcher.stands_apart(index, matcher.members(labels[index])):
-                doubts.append((lesson, None))
+                doubts.append((example, None))
             else:
-                unrecognised[lesson.type] += bool(regression.likeness[index, others < 0].max() < UNRECOGNISED)
+                unrecognised[example.type] += bool(
+                    regression.likeness[index, others < 0].max() < UNRECOGNISED
+                )
 
-    for lesson, other in doubts:
-        if tuple(sorted([lesson.type, other or ""])) not in twins:
+    for example, other in doubts:
+        if tuple(sorted([example.type, other or ""])) not in twins:
             looks = f"looks like {other}" if other else "lacks the text that the others share"
-            reason = f"{lesson.name}, an example of {lesson.type}, {looks}."
-            yield Advice(Concern.MISLABELLED, lesson.type, reason, other, lesson.id)
+            reason = f"{example.name}, an example of {example.type}, {looks}."
+            yield Advice(Concern.MISLABELLED, example.type, reason, other, example.id)
     for first, second in twins:
         yield Advice(Concern.SAME, first, f"{first} and {second} look like one type.", second)
     paired = {name for pair in twins for name in pair}
-    for name, size in Counter(lesson.type for lesson in shortlists.lessons).items():
+    for name, size in Counter(example.type for example in shortlists.examples).items():
         if name not in paired and unrecognised[name] >= VARIED_SHARE * size:
             yield Advice(Concern.MORE, name, f"{name} needs more examples, since those it has differ widely.")
 

@@ -49,11 +49,7 @@ def explain(result: Result, verdict: Verdict, decider: Decider) -> Explanation:
         found=_unique(line.telling for line in lines),
         missing=_unique(_missing_words(each.check, page.runs()) for each in checks),
         nearest=tuple(
-            Neighbour(
-                matcher.specimens[k].lesson.name,
-                matcher.specimens[k].lesson.type,
-                round(float(match.likeness[k]), 2),
-            )
+            Neighbour(matcher.examples[k].name, matcher.examples[k].type, round(float(match.likeness[k]), 2))
             for k in np.argsort(-match.likeness)[:NEAREST]
         ),
         lines=lines,

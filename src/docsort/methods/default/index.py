@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from docsort.evidence.beliefs import Vector
 from docsort.features.look import likeness, sketch
-from docsort.methods.default import specimens
+from docsort.methods.default import example_features
+from docsort.methods.default.example_features import ExampleFeatures
 from docsort.methods.default.kernel import LOOK_SHARE
-from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.views import JOINED, View, view
 from docsort.methods.protocol import TrainingExample
 from docsort.ocr.runtime import Floats
@@ -27,15 +27,15 @@ _ROWS = 500
 class Index:
     """The examples come type by type."""
 
-    def __init__(self, lessons: Sequence[TrainingExample]) -> None:
+    def __init__(self, examples: Sequence[TrainingExample]) -> None:
         from scipy.sparse import csr_array  # A tenth of a second, which a small model need not pay.
 
-        self._lessons, types = lessons, [lesson.type for lesson in lessons]
+        self._examples, types = examples, [example.type for example in examples]
         changes = (k for k in range(1, len(types)) if types[k] != types[k - 1])
         self.starts = np.array([0, *changes, len(types)])
-        footers = specimens.footers(lessons)
+        footers = example_features.footers(examples)
         self._looks, counts = footers["look"].astype(np.float32), footers["grams"][:, JOINED]
-        columns = specimens.all_grams(lessons, counts)
+        columns = example_features.all_grams(examples, counts)
         columns &= BUCKETS - 1
         ends = np.cumsum([0, *counts.tolist()], dtype=np.int32)
         rows = csr_array((np.ones(len(columns), np.int8), columns.view("<i4"), ends), (len(counts), BUCKETS))
@@ -48,23 +48,23 @@ class Index:
         shares = weights @ rows / (weights.sum() + 1e-9)
         return np.asarray(shares + LOOK_SHARE * likeness(sketch(look)[None], self._looks)[0])
 
-    def strays(self) -> Iterator[Specimen]:
+    def strays(self) -> Iterator[ExampleFeatures]:
         """The examples that are nearest to another type, or far from their own."""
         sizes, belonging = np.diff(self.starts), self._belonging()
         labels = np.repeat(np.arange(len(sizes)), sizes)
         for index in np.flatnonzero(
             (labels[self._nearest_by_rare_text()] != labels) | (belonging < LOOSE)
         ).tolist():
-            specimen = Specimen(self._lessons[index])
-            scores = self.scores(specimen.pages[0].look, view(specimen.pages, JOINED))
+            features = ExampleFeatures(self._examples[index])
+            scores = self.scores(features.pages[0].look, view(features.pages, JOINED))
             scores[index] = 0
             if labels[scores.argmax()] != labels[index] or belonging[index] < FAR:
-                yield specimen
+                yield features
 
     def _nearest_by_rare_text(self) -> NDArray[np.intp]:
         rare = self._holders[np.flatnonzero(np.diff(self._holders.indptr) <= RARE)].astype(np.float32)
         rows, nearest = rare.T.tocsr(), []
-        for start in range(0, len(self._lessons), _ROWS):
+        for start in range(0, len(self._examples), _ROWS):
             shared = (rows[start : start + _ROWS] @ rare).toarray()
             np.fill_diagonal(shared[:, start:], -1)
             itself = start + np.arange(len(shared))

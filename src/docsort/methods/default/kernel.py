@@ -6,7 +6,7 @@ import numpy as np
 
 from docsort.evidence.beliefs import Vector
 from docsort.features.look import likeness
-from docsort.methods.default.specimens import Specimen
+from docsort.methods.default.example_features import ExampleFeatures
 from docsort.methods.default.terms import Cosines, Vocabulary
 from docsort.methods.default.views import STRESS, View
 from docsort.ocr.runtime import Floats
@@ -22,20 +22,20 @@ NEIGHBOURS = 5
 class Kernel:
     """The examples come type by type. A stage is worked out when it is first asked for."""
 
-    def __init__(self, specimens: Sequence[Specimen]) -> None:
-        self.specimens = specimens
-        self.types = list(dict.fromkeys(each.lesson.type for each in specimens))
+    def __init__(self, examples: Sequence[ExampleFeatures]) -> None:
+        self.examples = examples
+        self.types = list(dict.fromkeys(each.type for each in examples))
         numbers = {name: number for number, name in enumerate(self.types)}
-        self.labels = np.array([numbers[each.lesson.type] for each in specimens], np.intp)
-        self.grams = Vocabulary([each.grams for each in specimens])
-        self._words = words = Vocabulary([each.words for each in specimens])
+        self.labels = np.array([numbers[each.type] for each in examples], np.intp)
+        self.grams = Vocabulary([each.grams for each in examples])
+        self._words = words = Vocabulary([each.words for each in examples])
         # A gram counts by how many examples of one type have it, and how few others.
         top = self.grams.most_in_one_type(self.labels)
         self._telling = top / self.grams.total * top.clip(1, NEIGHBOURS)
         # A word counts by its rarity, and half if seen once, since it may be misread or a one-off.
-        self._rarity = (np.log((len(specimens) + 1) / words.total) + 0.1) * np.where(words.total > 1, 1, 0.5)
-        self._new_word = (np.log(len(specimens) + 1) + 0.1) / 2
-        self._looks = np.array([each.pages[0].look for each in specimens])
+        self._rarity = (np.log((len(examples) + 1) / words.total) + 0.1) * np.where(words.total > 1, 1, 0.5)
+        self._new_word = (np.log(len(examples) + 1) + 0.1) / 2
+        self._looks = np.array([each.pages[0].look for each in examples])
         self._looks_among = LOOK_SHARE * likeness(self._looks, self._looks)
         self._stages: dict[int, tuple[Cosines, Cosines]] = {}
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from docsort.evidence.beliefs import Vector
 from docsort.features import text
+from docsort.methods.default.example_features import ExampleFeatures
 from docsort.methods.default.kernel import LOOK_SHARE, NEIGHBOURS, TOTAL, Kernel
 from docsort.methods.default.layouts import TypeLayout
 from docsort.methods.default.regression import Regression
-from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.terms import Indices
 from docsort.methods.default.views import FIRST_PAGE, JOINED, View
 from docsort.ocr.runtime import Floats
@@ -77,7 +77,7 @@ class Match:
         }
         return Contender(label, neighbours, signals)
 
-    def nearest_suspect(self, label: int) -> tuple[Specimen, float]:
+    def nearest_suspect(self, label: int) -> tuple[ExampleFeatures, float]:
         """Return the nearest suspect of another type, and how much nearer it is than this type's examples.
 
         Where there is no suspect, that is minus infinity.
@@ -85,7 +85,7 @@ class Match:
         matcher = self.matcher
         is_rival = matcher.regression.suspect & (matcher.kernel.labels != label)
         leads = np.where(is_rival, self.likeness - self._nearness[label], -np.inf)
-        return matcher.specimens[int(leads.argmax())], float(leads.max())
+        return matcher.examples[int(leads.argmax())], float(leads.max())
 
     def _telling_signals(self, label: int, neighbours: Indices) -> dict[str, float]:
         """Return how much is there of the text that the neighbours share and no other type has."""
@@ -130,12 +130,12 @@ class Match:
 class Matcher:
     """Measures documents against some examples."""
 
-    def __init__(self, specimens: Sequence[Specimen]) -> None:
-        self.specimens, self.kernel = specimens, Kernel(specimens)
+    def __init__(self, examples: Sequence[ExampleFeatures]) -> None:
+        self.examples, self.kernel = examples, Kernel(examples)
         self.types, self.regression = self.kernel.types, Regression(self.kernel)
         self._holders = self.kernel.grams.holders(np.flatnonzero(~self.regression.suspect))
         self.elsewhere = lru_cache(MOST_CONTENDERS * 2)(self._elsewhere)
-        self.exclusive = lru_cache(len(specimens))(self._exclusive)
+        self.exclusive = lru_cache(len(examples))(self._exclusive)
 
     def match(self, look: Floats, view: View, stage: int) -> Match:
         """Return a document's likeness to each example, and its score for each type."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
-from docsort.methods.default import advice, specimens
+from docsort.methods.default import advice, example_features
 from docsort.methods.default.deciding import Decider, Verdict
 from docsort.methods.default.doubts import Decision, Doubt, shipped_decision
 from docsort.methods.default.explaining import explain
@@ -21,14 +21,15 @@ from docsort.results import Advice, Candidate, Explanation, Result, Status
 
 class DefaultMethod:
     version = (
-        f"default {page_features.VERSION} {BUDGETS}+{VERIFYING_BUDGET} {LATER_BUDGET} {specimens.VERSION}"
+        f"default {page_features.VERSION} {BUDGETS}+{VERIFYING_BUDGET} {LATER_BUDGET} "
+        f"{example_features.VERSION}"
     )
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
-        return specimens.extract(pages)
+        return example_features.extract(pages)
 
-    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
-        return DefaultModel(lessons) if lessons else Untaught()
+    def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        return DefaultModel(examples) if examples else Untaught()
 
     def learner(self) -> Learner:
         return _Refitting()
@@ -38,15 +39,15 @@ class _Refitting:
     """It learns from people alone, and is always the model that their answers so far would give."""
 
     def __init__(self) -> None:
-        self._lessons: list[TrainingExample] = []
+        self._examples: list[TrainingExample] = []
         self._model: Model = Untaught()
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         return self._model.decide(pages)
 
-    def learn(self, lesson: TrainingExample) -> None:
-        self._lessons.append(lesson)
-        self._model = DefaultModel(self._lessons)
+    def learn(self, example: TrainingExample) -> None:
+        self._examples.append(example)
+        self._model = DefaultModel(self._examples)
 
     def let_stand(self, pages: Iterable[PageFeatures]) -> None:
         pass
@@ -55,15 +56,15 @@ class _Refitting:
 class DefaultModel:
     """A model that is no more than its examples. All else is worked out from them when first needed."""
 
-    def __init__(self, lessons: Sequence[TrainingExample], decision: Decision | None = None) -> None:
-        self._lessons, self._decision = tuple(lessons), decision
+    def __init__(self, examples: Sequence[TrainingExample], decision: Decision | None = None) -> None:
+        self._examples, self._decision = tuple(examples), decision
 
     def __reduce__(self) -> tuple[object, ...]:
-        return DefaultModel, (self._lessons, self._decision)
+        return DefaultModel, (self._examples, self._decision)
 
     @cached_property
     def _decider(self) -> Decider:
-        return Decider(Shortlists(self._lessons), self._decision or shipped_decision())
+        return Decider(Shortlists(self._examples), self._decision or shipped_decision())
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         """Return the answer for a document, with each type's chance."""

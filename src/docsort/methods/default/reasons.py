@@ -33,7 +33,7 @@ def reason(verdict: Verdict) -> str:
         return reasons.new(best)
     suspect, lead = judgement.match.nearest_suspect(case.contender.label)
     if lead > 0:
-        name, type = suspect.lesson.name, suspect.lesson.type
+        name, type = suspect.name, suspect.type
         return f"It resembles {best}, but most of all {name}, which was taught as {type}."
     rivals = zip(judgement.penalties[1:].tolist(), map(judgement.type_of, judgement.cases[1:]), strict=True)
     penalty, rival = min(rivals, key=lambda each: each[0], default=(math.inf, ""))

@@ -12,11 +12,11 @@ from docsort.features import cues, ink_map, look
 from docsort.features.pages import TITLED_SHAPE, PageFeatures
 from docsort.features.text import wording
 from docsort.methods.default.doubts import Decision, Doubt
+from docsort.methods.default.example_features import ExampleFeatures, ink_maps_of
 from docsort.methods.default.judging import LIKELY, Judgement, case_of
 from docsort.methods.default.kind_words import kinds_named
 from docsort.methods.default.page_lines import PageLines
 from docsort.methods.default.shortlist import Shortlists
-from docsort.methods.default.specimens import Specimen, ink_maps_of
 from docsort.methods.default.spelling import is_worded, share_within
 from docsort.methods.default.verification import Verification
 from docsort.methods.default.views import COVER_LENGTH, HEADING_STAGE, LATER_BUDGET, top_grams, whole_pages
@@ -64,10 +64,10 @@ def needs_no_closer_look(judgement: Judgement) -> bool:
     Such a page is inked like a later page of the type's examples, or is the back of a slip as theirs are.
     Finding and reading its text would double the time that a document takes.
     """
-    maps, examples = ink_maps_of(judgement.page.page), judgement.match.matcher.specimens
+    maps, examples = ink_maps_of(judgement.page.page), judgement.match.matcher.examples
     if len(maps) < 2:
         return False
-    own = [each.ink_maps for each in examples if each.lesson.type == judgement.type]
+    own = [each.ink_maps for each in examples if each.type == judgement.type]
     later = np.concatenate([each[1:] for each in own])
     firsts = np.concatenate([each.ink_maps[:1] for each in examples])
     as_later, as_first = (ink_map.likeness(maps[1:], each).max(axis=1, initial=0) for each in (later, firsts))
@@ -93,11 +93,11 @@ def other_page_signals(
     `place` is its index among the pages that are looked at.
     """
     matcher, type, case = judgement.match.matcher, judgement.type, judgement.best
-    own = [each for each in matcher.specimens if each.lesson.type == type]
-    others = [each for each in matcher.specimens if each.lesson.type != type]
+    own = [each for each in matcher.examples if each.type == type]
+    others = [each for each in matcher.examples if each.type != type]
     nearness = judgement.match.likeness[case.contender.neighbours]
     alike = case.contender.neighbours[nearness >= NEARLY_AS_ALIKE * nearness[0]]
-    neighbours = [matcher.specimens[index] for index in alike]
+    neighbours = [matcher.examples[index] for index in alike]
     in_front = page.number < judgement.page.page.number
     known = [(each, k) for each in own for k in range(1, len(each.pages))]
     if in_front:
@@ -179,7 +179,7 @@ def _part(page: PageLines, lines: Sequence[int]) -> PageFeatures:
     )
 
 
-def _cover_sign(example: Specimen, main: frozenset[int]) -> float:
+def _cover_sign(example: ExampleFeatures, main: frozenset[int]) -> float:
     """Return how much more an example is like a main page behind a short first page than on that page."""
     first, *later = example.page_tops[: len(whole_pages(example.pages))]
     return _most_alike(main, later) - _overlap(main, first)
@@ -199,7 +199,7 @@ def _most_alike_look(page: PageFeatures, others: Sequence[PageFeatures]) -> floa
     return float(look.likeness(page.look[None], np.array([each.look for each in others])).max()) ** 4
 
 
-def _agreement(examples: Sequence[Specimen], place: int) -> float:
+def _agreement(examples: Sequence[ExampleFeatures], place: int) -> float:
     """Return how alike the examples' pages at this place are. One that has none is like no other."""
     tops = [each.page_tops[place] if len(each.pages) > place else frozenset() for each in examples]
     return fmean([_overlap(one, other) for one, other in pairwise(tops)] or [0])

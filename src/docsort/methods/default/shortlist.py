@@ -10,10 +10,10 @@ import numpy as np
 
 from docsort.evidence.beliefs import Vector
 from docsort.features.pages import PageFeatures
+from docsort.methods.default.example_features import ExampleFeatures
 from docsort.methods.default.index import Index
 from docsort.methods.default.layouts import AlignedExamples, TypeLayout
 from docsort.methods.default.matching import Match, Matcher
-from docsort.methods.default.specimens import Specimen
 from docsort.methods.default.terms import Indices
 from docsort.methods.default.views import view
 from docsort.methods.protocol import TrainingExample, by_content
@@ -26,16 +26,16 @@ RIVAL, AS_GOOD = 0.75, 0.03
 
 
 class Shortlists:
-    def __init__(self, lessons: Sequence[TrainingExample]) -> None:
-        self.lessons = ordered = by_content(lessons)
-        unpacked = lru_cache(2 * WHOLE)(lambda index: Specimen(ordered[index]))
+    def __init__(self, examples: Sequence[TrainingExample]) -> None:
+        self.examples = ordered = by_content(examples)
+        unpacked = lru_cache(2 * WHOLE)(lambda index: ExampleFeatures(ordered[index]))
         self._matchers = lru_cache(4)(lambda chosen: Matcher([*map(unpacked, chosen)]))
         self._aligned = lru_cache(WHOLE)(lambda peers: AlignedExamples([each.lines for each in peers]))
         self._index = Index(ordered) if len(ordered) > WHOLE else None
 
     def matches(self, pages: Sequence[PageFeatures], stages: Iterable[int]) -> Iterator[Match]:
         """At each stage in turn. Lines are read only when a stage is asked for."""
-        chosen = () if self._index else tuple(range(len(self.lessons)))
+        chosen = () if self._index else tuple(range(len(self.examples)))
         for stage in stages:
             look, seen = pages[0].look, view(pages, stage)
             if self._index:
@@ -45,12 +45,12 @@ class Shortlists:
     def layout(self, matcher: Matcher, example: int) -> TypeLayout:
         """Return the layout of one of a matcher's examples."""
         peers = matcher.peers(example).tolist()
-        aligned = self._aligned(tuple(matcher.specimens[index] for index in peers))
+        aligned = self._aligned(tuple(matcher.examples[index] for index in peers))
         return aligned.layout(peers.index(example))
 
-    def doubtful(self) -> Iterator[Specimen]:
+    def doubtful(self) -> Iterator[ExampleFeatures]:
         """The examples worth a closer look."""
-        return self._index.strays() if self._index else map(Specimen, self.lessons)
+        return self._index.strays() if self._index else map(ExampleFeatures, self.examples)
 
 
 def _nearest(scores: Vector, starts: Indices, earlier: tuple[int, ...]) -> tuple[int, ...]:

@@ -48,30 +48,31 @@ def _by_stage(nested: Sequence[Terms]) -> bytes:
     return np.concatenate([nested[0], *added]).astype(TERM).tobytes()
 
 
-def footers(lessons: Sequence[TrainingExample]) -> NDArray[np.void]:
-    return np.frombuffer(b"".join(lesson.features[-FOOTER.itemsize :] for lesson in lessons), FOOTER)
+def footers(examples: Sequence[TrainingExample]) -> NDArray[np.void]:
+    return np.frombuffer(b"".join(example.features[-FOOTER.itemsize :] for example in examples), FOOTER)
 
 
-def all_grams(lessons: Sequence[TrainingExample], counts: NDArray[np.uint32]) -> Terms:
+def all_grams(examples: Sequence[TrainingExample], counts: NDArray[np.uint32]) -> Terms:
     """One example's after another's."""
     starts = (-FOOTER.itemsize - TERM.itemsize * counts.astype(int)).tolist()
     own = (
         memoryview(each.features)[start : -FOOTER.itemsize]
-        for each, start in zip(lessons, starts, strict=True)
+        for each, start in zip(examples, starts, strict=True)
     )
     return np.frombuffer(bytearray().join(own), TERM)
 
 
-class Specimen:
+class ExampleFeatures:
     """An example, unpacked."""
 
-    def __init__(self, lesson: TrainingExample) -> None:
-        self.lesson, self.pages = lesson, page_features.load(lesson.features)
-        [footer] = footers([lesson])
+    def __init__(self, example: TrainingExample) -> None:
+        self.example, self.type, self.name = example, example.type, example.name
+        self.pages = page_features.load(example.features)
+        [footer] = footers([example])
         word_counts, gram_counts = footer["words"].tolist(), footer["grams"].tolist()
         words, count = word_counts[JOINED], word_counts[JOINED] + gram_counts[JOINED]
-        start = len(lesson.features) - FOOTER.itemsize - TERM.itemsize * count
-        terms = np.frombuffer(lesson.features, TERM, count, start)
+        start = len(example.features) - FOOTER.itemsize - TERM.itemsize * count
+        terms = np.frombuffer(example.features, TERM, count, start)
         self.words, self.grams = Staged(terms[:words], word_counts), Staged(terms[words:], gram_counts)
 
     @cached_property
