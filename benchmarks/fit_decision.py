@@ -22,7 +22,7 @@ from docsort.methods.default.deciding import Decider
 from docsort.methods.default.doubts import Decision, Doubt, Signals, uncalibrated_log_odds
 from docsort.methods.default.page_lines import PageLines
 from docsort.methods.default.shortlist import Shortlists
-from docsort.methods.default.views import JOINED, STAGES
+from docsort.methods.default.views import LAST_STAGE, STAGES
 
 SHIPPED = Path(str(files("docsort.methods.default") / "doubts.json"))
 DRAWN = 4  # The drawn corpus has so many times the episodes of another, since it has far more types.
@@ -67,7 +67,7 @@ def first_pages(draw: Draw) -> Answers:
     episode = SOURCES[draw.corpus].episode(chance, SOURCES.get(draw.other))
     decider = draw.decider(episode)
     for document in episode.tests:
-        stages = STAGES if len(document.pages) > 1 else STAGES[:JOINED]
+        stages = STAGES if len(document.pages) > 1 else STAGES[:LAST_STAGE]
         *earlier, last = decider.judgements(PageLines(document.pages[0]), document.pages, stages)
         sampled = [last, *earlier[:1], *chance.sample(earlier[1:], min(STEPS - 1, len(earlier[1:])))]
         answers += [

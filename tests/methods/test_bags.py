@@ -17,7 +17,7 @@ from made_up_pages import made_up_page
 from docsort import Status
 from docsort.methods import TrainingExample, method_named
 from docsort.methods.bags import METHODS
-from docsort.methods.bags.fusion import Borda, Part, Stacked
+from docsort.methods.bags.fusion import BagClassifier, Borda, Stacked
 from docsort.methods.bags.histograms import Words, words_in
 from docsort.methods.bags.svm import LINEAR, Platt, held_out, tuned
 
@@ -187,7 +187,7 @@ def test_visual_words_get_a_kernel_that_parts_interleaved_types():
         [[x + shift] for start in (0, 1) for x in (start, start + 2) for shift in np.arange(5) / 50]
     )
     bag, labels = SimpleNamespace(histogram=lambda point: point.astype(np.float32)), np.repeat([0, 1], 10)
-    part = Part(bag, points, labels)
+    part = BagClassifier(bag, points, labels)
     assert part.chances(part.examples).argmax(axis=1).tolist() == labels.tolist()
 
 

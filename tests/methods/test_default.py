@@ -262,7 +262,7 @@ def many():
         for type in range(60)
         for seed in range(5)
     ]
-    assert len(taught) > shortlist.WHOLE
+    assert len(taught) > shortlist.MAX_UNINDEXED
     return taught, page
 
 

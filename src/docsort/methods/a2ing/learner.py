@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from docsort.features.pages import PageFeatures, load
-from docsort.methods.a2ing import wording
+from docsort.methods.a2ing import explaining
 from docsort.methods.a2ing.classifiers import Classifier, TextClassifier
 from docsort.methods.a2ing.vote import Vote, joined
 from docsort.methods.chances import opinion
@@ -12,7 +12,7 @@ from docsort.methods.untaught import Untaught
 from docsort.results import Explanation
 
 
-class Panel:
+class A2ingModel:
     """The model: it answers, and learns nothing."""
 
     def __init__(self, classifiers: Sequence[Classifier]) -> None:
@@ -28,12 +28,12 @@ class Panel:
             return Untaught().decide(pages)
         votes = self._votes(next(iter(pages)))
         status, chances = joined(list(votes.values()))
-        return opinion(status, chances, wording.reason(status, chances, votes))
+        return opinion(status, chances, explaining.reason(status, chances, votes))
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
         page = next(iter(pages))
         result = self.decide([page]).result
-        return wording.explain(result, self._votes(page), page, next(iter(self._texts()), None))
+        return explaining.explain(result, self._votes(page), page, next(iter(self._texts()), None))
 
     def _votes(self, page: PageFeatures) -> dict[str, Vote]:
         return {each.source: each.vote(page) for each in self._classifiers}
@@ -42,7 +42,7 @@ class Panel:
         return [each for each in self._classifiers if isinstance(each, TextClassifier)]
 
 
-class LearningPanel(Panel):
+class A2ingLearner(A2ingModel):
     def learn(self, example: TrainingExample) -> None:
         page = load(example.features)[0]
         for each in self._classifiers:

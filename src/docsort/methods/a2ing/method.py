@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
 from docsort.methods.a2ing.classifiers import Classifier, ShapeClassifier, TextClassifier
-from docsort.methods.a2ing.learner import LearningPanel, Panel
+from docsort.methods.a2ing.learner import A2ingLearner, A2ingModel
 from docsort.methods.protocol import Model, TrainingExample
 from docsort.methods.untaught import Untaught
 
@@ -32,8 +32,8 @@ class A2ingMethod:
         budget = math.inf if self.text else 0
         return page_features.dump([(next(iter(pages)), budget)], ["shape"] if self.shape else [])
 
-    def learner(self) -> LearningPanel:
-        return LearningPanel(self._classifiers())
+    def learner(self) -> A2ingLearner:
+        return A2ingLearner(self._classifiers())
 
     def fit(self, examples: Sequence[TrainingExample]) -> Model:
         if not examples:
@@ -43,7 +43,7 @@ class A2ingMethod:
         classifiers = self._classifiers()
         for each in classifiers:
             each.fit(pages)
-        return Panel(classifiers)
+        return A2ingModel(classifiers)
 
     def _classifiers(self) -> list[Classifier]:
         if not self.text:

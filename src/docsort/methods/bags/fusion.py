@@ -6,28 +6,28 @@ import numpy as np
 
 from docsort.features.pages import PageFeatures
 from docsort.methods.bags.histograms import Bag, Words
-from docsort.methods.bags.svm import LINEAR, Labels, Machine, Numbers, Platt, held_out, tuned
+from docsort.methods.bags.svm import LINEAR, Labels, Numbers, Platt, Svm, held_out, tuned
 from docsort.ocr.runtime import Floats
 
 
-class Part:
+class BagClassifier:
     def __init__(self, bag: Bag, pages: Sequence[PageFeatures], labels: Labels) -> None:
         self.bag = bag
         self.examples = np.array([bag.histogram(page) for page in pages])
         setting = LINEAR if isinstance(bag, Words) else tuned(self.examples, labels)
         scores = held_out(setting, self.examples, labels)
-        self._machine = Machine.train(setting, self.examples, labels)
+        self._svm = Svm.train(setting, self.examples, labels)
         self._platt = Platt.fit(scores, labels)
         self.held_out = self._platt(scores)
 
     def chances(self, histograms: Floats) -> Numbers:
-        return self._platt(self._machine.scores(histograms))
+        return self._platt(self._svm.scores(histograms))
 
 
 class Fusion:
     """From each part's chances to one set. A part on its own needs no more than this."""
 
-    def __init__(self, parts: Sequence[Part], labels: Labels) -> None:
+    def __init__(self, classifiers: Sequence[BagClassifier], labels: Labels) -> None:
         pass
 
     def __call__(self, chances: Sequence[Numbers]) -> Numbers:
@@ -49,15 +49,17 @@ class Borda(Fusion):
 class Stacked(Fusion):
     """A third SVM, taught by the same examples as the parts."""
 
-    def __init__(self, parts: Sequence[Part], labels: Labels) -> None:
+    def __init__(self, classifiers: Sequence[BagClassifier], labels: Labels) -> None:
         # Held-out chances teach it about as well on receipts, and far worse on genres.
-        self._machine = Machine.train(
-            LINEAR, _joined([part.chances(part.examples) for part in parts]), labels
+        self._svm = Svm.train(
+            LINEAR, _joined([classifier.chances(classifier.examples) for classifier in classifiers]), labels
         )
-        self._platt = Platt.fit(self._machine.scores(_joined([part.held_out for part in parts])), labels)
+        self._platt = Platt.fit(
+            self._svm.scores(_joined([classifier.held_out for classifier in classifiers])), labels
+        )
 
     def __call__(self, chances: Sequence[Numbers]) -> Numbers:
-        return self._platt(self._machine.scores(_joined(chances)))
+        return self._platt(self._svm.scores(_joined(chances)))
 
 
 def _joined(chances: Sequence[Numbers]) -> Floats:

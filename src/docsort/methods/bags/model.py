@@ -8,12 +8,12 @@ import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
-from docsort.methods.bags.doubt import Doubt
-from docsort.methods.bags.fusion import Fusion, Part
+from docsort.methods.bags.acceptance import AcceptanceRule
+from docsort.methods.bags.fusion import BagClassifier, Fusion
 from docsort.methods.bags.histograms import Bag, VisualWords, Words, words_in
 from docsort.methods.bags.svm import Numbers
 from docsort.methods.protocol import NEAREST, Model, Opinion, TrainingExample, by_content
-from docsort.methods.telling import with_words
+from docsort.methods.telling_words import with_words
 from docsort.methods.untaught import Untaught
 from docsort.ocr.runtime import Floats
 from docsort.results import Evidence, Explanation, Neighbour
@@ -44,39 +44,42 @@ class BagsModel:
         self._types = list(dict.fromkeys(example.type for example in ordered))
         self._names = [example.name for example in ordered]
         self._labels = np.array([self._types.index(example.type) for example in ordered])
-        self._parts = [Part(bag(pages), pages, self._labels) for bag in method.bags]
-        self._fusion = method.fusion(self._parts, self._labels)
-        self._doubt = Doubt(self._types, self._parts, self._labels)
+        self._classifiers = [BagClassifier(bag(pages), pages, self._labels) for bag in method.bags]
+        self._fusion = method.fusion(self._classifiers, self._labels)
+        self._acceptance = AcceptanceRule(self._types, self._classifiers, self._labels)
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         votes, likeness = self._compare(next(iter(pages)))
-        return self._doubt.opinion(self._fusion(votes)[0], likeness)
+        return self._acceptance.opinion(self._fusion(votes)[0], likeness)
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
         page = next(iter(pages))
         votes, likeness = self._compare(page)
-        result, mean = self._doubt.opinion(self._fusion(votes)[0], likeness).result, likeness.mean(axis=0)
+        result = self._acceptance.opinion(self._fusion(votes)[0], likeness).result
+        mean = likeness.mean(axis=0)
         ranked = [self._types.index(each.type) for each in result.candidates]
         explanation = Explanation(
             result,
             evidence=tuple(
-                Evidence(part.bag.source, self._types[k], round(math.log(vote[0, k] * len(self._types)), 2))
+                Evidence(
+                    classifier.bag.source, self._types[k], round(math.log(vote[0, k] * len(self._types)), 2)
+                )
                 for k in ranked
-                for part, vote in zip(self._parts, votes, strict=True)
+                for classifier, vote in zip(self._classifiers, votes, strict=True)
             ),
             nearest=tuple(
                 Neighbour(self._names[index], self._types[self._labels[index]], round(float(mean[index]), 2))
                 for index in np.argsort(-mean, kind="stable")[:NEAREST]
             ),
         )
-        for part in self._parts:
-            if isinstance(part.bag, Words):
-                telling = part.bag.telling(part.examples, self._labels == ranked[0])
+        for classifier in self._classifiers:
+            if isinstance(classifier.bag, Words):
+                telling = classifier.bag.telling(classifier.examples, self._labels == ranked[0])
                 return with_words(explanation, page, telling, words_in)
         return explanation
 
     def _compare(self, page: PageFeatures) -> tuple[list[Numbers], Floats]:
         """By each part: the chance of each type, and the likeness to each example."""
-        seen = [(part, part.bag.histogram(page)) for part in self._parts]
-        votes = [part.chances(histogram[None]) for part, histogram in seen]
-        return votes, np.array([part.examples @ histogram for part, histogram in seen])
+        seen = [(classifier, classifier.bag.histogram(page)) for classifier in self._classifiers]
+        votes = [classifier.chances(histogram[None]) for classifier, histogram in seen]
+        return votes, np.array([classifier.examples @ histogram for classifier, histogram in seen])

@@ -17,7 +17,7 @@ Labels = NDArray[np.intp]  # Each example's type, counted from 0.
 
 FOLDS = 5
 TUNING_EXAMPLES = 80  # At most, so that the search takes no longer in a large model.
-FLATTEST = 0.1  # The sigmoid always rises, so the likeliest type is the one that the machine scores highest.
+FLATTEST = 0.1  # The sigmoid always rises, so the likeliest type is the one that the SVM scores highest.
 
 
 class Setting(NamedTuple):
@@ -38,7 +38,7 @@ RBF_GRID = [Setting(cost, gamma) for cost, gamma in product((10, 1), (0.5, 0.125
 
 
 @dataclass(frozen=True)
-class Machine:
+class Svm:
     """An SVM for each type against the rest."""
 
     setting: Setting
@@ -47,7 +47,7 @@ class Machine:
     offsets: Numbers
 
     @classmethod
-    def train(cls, setting: Setting, examples: Floats, labels: Labels) -> Machine:
+    def train(cls, setting: Setting, examples: Floats, labels: Labels) -> Svm:
         return cls(setting, examples, *_solve(setting.kernel(examples, examples), labels, setting.cost))
 
     def scores(self, vectors: Floats) -> Numbers:
@@ -113,11 +113,11 @@ def _solve(kernel: Numbers, labels: Labels, cost: float) -> tuple[Numbers, Numbe
 
     count = labels.max() + 1
     weights, offsets = np.zeros((len(labels), count)), np.zeros(count)
-    # Unbalanced, the machine gives up on a type that has a look-alike, and scores every page the same.
-    machine = SVC(C=cost, kernel="precomputed", class_weight="balanced", random_state=0)
+    # Unbalanced, the SVM gives up on a type that has a look-alike, and scores every page the same.
+    svm = SVC(C=cost, kernel="precomputed", class_weight="balanced", random_state=0)
     # The checks take longer than solving problems this small.
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for label in range(count if count > 1 else 0):
-            solved = machine.fit(kernel, labels == label)
+            solved = svm.fit(kernel, labels == label)
             weights[solved.support_, label], offsets[label] = solved.dual_coef_[0], solved.intercept_[0]
     return weights, offsets

@@ -9,14 +9,13 @@ import numpy as np
 from docsort.features import cues, look, text
 from docsort.features.glance import TOP_BUDGET, Glance
 from docsort.features.pages import PageFeatures
-from docsort.methods.default.terms import Cosines, Staged, Vocabulary
+from docsort.methods.default.terms import Cosines, StagedTerms, Vocabulary
 from docsort.methods.default.views import Terms
 
 LONGEST = 12  # Pages of an example that count, blank ones aside.
 LOOK_POWER = 4  # Unrelated pages reach a look of 0.8.
-_IMAGINED = (
-    0.5  # Examples that end, and that go on, which are imagined at each length. So no length is a rule.
-)
+# Added at each length to the examples that end, and to those that go on. So no length is a rule.
+_PRIOR_EXAMPLES = 0.5
 _TYPES = 5  # Whose later pages a page may be.
 
 
@@ -54,7 +53,7 @@ class Samples:
                 owners.append(type if place else None)
                 self._figures |= _figures(page.read(len(page.costs)))
                 looks.append(page.look)
-                texts.append(Staged(own := _terms(page.lines(TOP_BUDGET)), [len(own)]))
+                texts.append(StagedTerms(own := _terms(page.lines(TOP_BUDGET)), [len(own)]))
         self._looks = np.array(looks)
         self._rows = {
             each: np.flatnonzero([owner == each for owner in owners]) for each in dict.fromkeys(owners)
@@ -81,7 +80,9 @@ class Samples:
         lengths = np.array(self._lengths.get(type or "", []))
         if length >= LONGEST or not len(lengths):
             return 0.0
-        return math.log((np.sum(lengths <= length) + _IMAGINED) / (np.sum(lengths > length) + _IMAGINED))
+        return math.log(
+            (np.sum(lengths <= length) + _PRIOR_EXAMPLES) / (np.sum(lengths > length) + _PRIOR_EXAMPLES)
+        )
 
 
 def _terms(lines: Iterable[str]) -> Terms:

@@ -20,7 +20,7 @@ CLEAR_LEAD = 0.15  # In nearness. On one letterhead, first and later pages diffe
 FAR = 0.2  # No page of the corpora that is less near to a first page is accepted.
 FEW_LINES = 15
 LARGE_PRINT = 0.35  # A line that is taller than the usual one by so much is surely a heading.
-_IMAGINED = 3  # Further pages, without which any size would be rare in a small batch.
+_PRIOR_PAGES = 3  # Further pages, without which any size would be rare in a small batch.
 
 
 class Signs(NamedTuple):
@@ -120,7 +120,9 @@ def with_sizes(found: Sequence[Signs], sizes: Sequence[tuple[float, float]]) -> 
         apart = np.abs(logs - logs[index]).max(axis=1)
         as_near = np.count_nonzero(apart <= apart[index - 1] + SAME_SIZE) - 2
         usual = apart[index - 1] > OTHER_SIZE / 3 or _is_standard(sizes[index])
-        rarity = math.log(max((as_near + _IMAGINED * usual) / (len(logs) - 2 + _IMAGINED), RAREST), RAREST)
+        rarity = math.log(
+            max((as_near + _PRIOR_PAGES * usual) / (len(logs) - 2 + _PRIOR_PAGES), RAREST), RAREST
+        )
         unrecognised = rarity * (1 - each.recognised)
         completed.append(each._replace(same_size=rarity, same_size_unrecognised=unrecognised))
     return completed

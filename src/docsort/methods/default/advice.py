@@ -18,14 +18,14 @@ RESEMBLES = 0.3  # The least likeness to another type that is worth naming.
 RESEMBLES_CLOSELY = 0.5
 # Two types are one if, both ways, an example's nearest in the other is usually this near, and this share
 # as near as the nearest in its own. A lone example's own is taken to be as near as a shop's receipts are.
-TWIN_LIKENESS, TWIN_SHARE, LONE_LIKENESS = 0.4, 0.8, 0.85
+SAME_TYPE_LIKENESS, SAME_TYPE_SHARE, LONE_LIKENESS = 0.4, 0.8, 0.85
 # A type varies if so many of its examples have no other of it this near.
 VARIED_SHARE, UNRECOGNISED = 0.4, 0.35
 
 
 def advise(shortlists: Shortlists) -> Iterator[Advice]:
     doubts: list[tuple[TrainingExample, str | None]] = []
-    twins, unrecognised = set[tuple[str, ...]](), Counter[str]()
+    same_pairs, unrecognised = set[tuple[str, ...]](), Counter[str]()
     for features in shortlists.doubtful():
         example = features.example
         matcher = next(shortlists.matches(features.pages, [FIRST_PAGE])).matcher
@@ -34,7 +34,7 @@ def advise(shortlists: Shortlists) -> Iterator[Advice]:
             others = np.where(labels != labels[index], regression.likeness[index], -1)
             own, rival = labels[index], labels[others.argmax()]
             if others.max() > 0 and _is_within(matcher, own, rival) and _is_within(matcher, rival, own):
-                twins.add(tuple(sorted([example.type, matcher.types[rival]])))
+                same_pairs.add(tuple(sorted([example.type, matcher.types[rival]])))
             if _looks_foreign(matcher, index):
                 doubts.append((example, matcher.types[regression.rival[index].argmax()]))
             elif matcher.stands_apart(index, matcher.members(labels[index])):
@@ -45,13 +45,13 @@ def advise(shortlists: Shortlists) -> Iterator[Advice]:
                 )
 
     for example, other in doubts:
-        if tuple(sorted([example.type, other or ""])) not in twins:
+        if tuple(sorted([example.type, other or ""])) not in same_pairs:
             looks = f"looks like {other}" if other else "lacks the text that the others share"
             reason = f"{example.name}, an example of {example.type}, {looks}."
             yield Advice(Concern.MISLABELLED, example.type, reason, other, example.id)
-    for first, second in twins:
+    for first, second in same_pairs:
         yield Advice(Concern.SAME, first, f"{first} and {second} look like one type.", second)
-    paired = {name for pair in twins for name in pair}
+    paired = {name for pair in same_pairs for name in pair}
     for name, size in Counter(example.type for example in shortlists.examples).items():
         if name not in paired and unrecognised[name] >= VARIED_SHARE * size:
             yield Advice(Concern.MORE, name, f"{name} needs more examples, since those it has differ widely.")
@@ -68,4 +68,4 @@ def _is_within(matcher: Matcher, label: int, other: int) -> bool:
     own, likeness = matcher.members(label), matcher.regression.likeness
     near = likeness[own][:, matcher.members(other)].max(axis=1)
     home = likeness[own][:, own].max(axis=1) if len(own) > 1 else LONE_LIKENESS
-    return bool(np.median(near) >= TWIN_LIKENESS and np.median(near - TWIN_SHARE * home) >= 0)
+    return bool(np.median(near) >= SAME_TYPE_LIKENESS and np.median(near - SAME_TYPE_SHARE * home) >= 0)

@@ -18,7 +18,14 @@ from docsort.methods.default.second_documents import (
     rest_of_sheet,
 )
 from docsort.methods.default.shortlist import Shortlists
-from docsort.methods.default.views import BUDGETS, FIRST_PAGE, HEADING_STAGE, JOINED, budgeted, whole_pages
+from docsort.methods.default.views import (
+    BUDGETS,
+    FIRST_PAGE,
+    HEADING_STAGE,
+    LAST_STAGE,
+    budgeted,
+    whole_pages,
+)
 from docsort.results import Status
 
 # `benchmarks/trust.py` checks these on each corpus, with weights that were fitted without it.
@@ -71,7 +78,7 @@ class Decider:
         """Judge a file by its first page that is of a known type, and check that it holds nothing else."""
         remaining = (page for page, _ in budgeted(pages))
         first = next(remaining)
-        judgement = _last(self.judgements(PageLines(first), [first], range(JOINED)))
+        judgement = _last(self.judgements(PageLines(first), [first], range(LAST_STAGE)))
         is_plain = judgement.confidence >= ACCEPT and needs_no_closer_look(judgement)
         kept = [first] if is_plain else [first, *remaining]
         starts = {page.number: self._start(page) for page in kept[1:]}
@@ -125,11 +132,11 @@ class Decider:
         for page in pages[1:]:
             if best.confidence < ACCEPT and starts[page.number].is_likely:
                 whole = _is_whole(page, pages)
-                stages = range(JOINED if whole else HEADING_STAGE + 1)
+                stages = range(LAST_STAGE if whole else HEADING_STAGE + 1)
                 later = _last(self.judgements(PageLines(page), [page], stages, whole))
                 best = later if later.confidence > max(best.confidence, 0.5) else best
         if best.confidence < ACCEPT and first.resemblance >= LIKELY:
-            joined = _last(self.judgements(first.page, pages, [JOINED]))
+            joined = _last(self.judgements(first.page, pages, [LAST_STAGE]))
             best = joined if joined.confidence >= ACCEPT else best
         return best
 

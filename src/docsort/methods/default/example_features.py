@@ -12,9 +12,9 @@ from docsort.features.ink_map import INK_MAP
 from docsort.features.look import SKETCH, sketch
 from docsort.features.pages import PageFeatures
 from docsort.methods.default.page_lines import PageLines
-from docsort.methods.default.terms import Staged
+from docsort.methods.default.terms import StagedTerms
 from docsort.methods.default.views import (
-    JOINED,
+    LAST_STAGE,
     STAGES,
     Terms,
     budgeted,
@@ -70,10 +70,11 @@ class ExampleFeatures:
         self.pages = page_features.load(example.features)
         [footer] = footers([example])
         word_counts, gram_counts = footer["words"].tolist(), footer["grams"].tolist()
-        words, count = word_counts[JOINED], word_counts[JOINED] + gram_counts[JOINED]
+        words, count = word_counts[LAST_STAGE], word_counts[LAST_STAGE] + gram_counts[LAST_STAGE]
         start = len(example.features) - FOOTER.itemsize - TERM.itemsize * count
         terms = np.frombuffer(example.features, TERM, count, start)
-        self.words, self.grams = Staged(terms[:words], word_counts), Staged(terms[words:], gram_counts)
+        self.words = StagedTerms(terms[:words], word_counts)
+        self.grams = StagedTerms(terms[words:], gram_counts)
 
     @cached_property
     def lines(self) -> PageLines:

@@ -10,16 +10,16 @@ from docsort.features.look import likeness, sketch
 from docsort.methods.default import example_features
 from docsort.methods.default.example_features import ExampleFeatures
 from docsort.methods.default.kernel import LOOK_SHARE
-from docsort.methods.default.views import JOINED, View, view
+from docsort.methods.default.views import LAST_STAGE, View, view
 from docsort.methods.protocol import TrainingExample
 from docsort.ocr.runtime import Floats
 
 BUCKETS = 2**18  # Grams share so many lists of examples. More make the index slow to build.
-# The first, quick search for strays compares only the grams that at most so many examples have, of which
+# The first, quick search for outliers compares only the grams that at most so many examples have, of which
 # it takes more than a word or two,
 RARE, TELLING = 50, 8
 # and adds the examples that share under so much of what is usual with their own type. Under the second
-# share, one is a stray even if no other type is nearer.
+# share, one is an outlier even if no other type is nearer.
 LOOSE, FAR = 0.8, 0.5
 _ROWS = 500
 
@@ -34,7 +34,7 @@ class Index:
         changes = (k for k in range(1, len(types)) if types[k] != types[k - 1])
         self.starts = np.array([0, *changes, len(types)])
         footers = example_features.footers(examples)
-        self._looks, counts = footers["look"].astype(np.float32), footers["grams"][:, JOINED]
+        self._looks, counts = footers["look"].astype(np.float32), footers["grams"][:, LAST_STAGE]
         columns = example_features.all_grams(examples, counts)
         columns &= BUCKETS - 1
         ends = np.cumsum([0, *counts.tolist()], dtype=np.int32)
@@ -44,11 +44,11 @@ class Index:
     def scores(self, look: Floats, seen: View) -> Vector:
         """The share of the text that each example has, with rare grams counting most, and the look."""
         rows = self._holders[seen.grams % BUCKETS]
-        weights = seen.stress * np.log((len(self._looks) + 1) / (np.diff(rows.indptr) + 1))
+        weights = seen.gram_weights * np.log((len(self._looks) + 1) / (np.diff(rows.indptr) + 1))
         shares = weights @ rows / (weights.sum() + 1e-9)
         return np.asarray(shares + LOOK_SHARE * likeness(sketch(look)[None], self._looks)[0])
 
-    def strays(self) -> Iterator[ExampleFeatures]:
+    def outliers(self) -> Iterator[ExampleFeatures]:
         """The examples that are nearest to another type, or far from their own."""
         sizes, belonging = np.diff(self.starts), self._belonging()
         labels = np.repeat(np.arange(len(sizes)), sizes)
@@ -56,7 +56,7 @@ class Index:
             (labels[self._nearest_by_rare_text()] != labels) | (belonging < LOOSE)
         ).tolist():
             features = ExampleFeatures(self._examples[index])
-            scores = self.scores(features.pages[0].look, view(features.pages, JOINED))
+            scores = self.scores(features.pages[0].look, view(features.pages, LAST_STAGE))
             scores[index] = 0
             if labels[scores.argmax()] != labels[index] or belonging[index] < FAR:
                 yield features

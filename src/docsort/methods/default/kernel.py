@@ -8,7 +8,7 @@ from docsort.evidence.beliefs import Vector
 from docsort.features.look import likeness
 from docsort.methods.default.example_features import ExampleFeatures
 from docsort.methods.default.terms import Cosines, Vocabulary
-from docsort.methods.default.views import STRESS, View
+from docsort.methods.default.views import STAGE_WEIGHTS, View
 from docsort.ocr.runtime import Floats
 
 # Telling grams find a brand in a layout never seen; common words and look sort genres.
@@ -46,7 +46,7 @@ class Kernel:
     def to_text(self, view: View, stage: int) -> Vector:
         by_gram, by_word = self._cosines(stage)
         words = by_word.to(view.words, np.ones(len(view.words)))
-        return GRAM_SHARE * by_gram.to(view.grams, view.stress) + WORD_SHARE * words
+        return GRAM_SHARE * by_gram.to(view.grams, view.gram_weights) + WORD_SHARE * words
 
     def to_look(self, look: Floats) -> Vector:
         """From 0 to 1: it is not yet weighted by its share."""
@@ -55,7 +55,7 @@ class Kernel:
     def _cosines(self, stage: int) -> tuple[Cosines, Cosines]:
         if stage not in self._stages:
             self._stages[stage] = (
-                Cosines(self.grams, stage, self._telling, STRESS, 1.0),
-                Cosines(self._words, stage, self._rarity, np.ones(len(STRESS)), self._new_word),
+                Cosines(self.grams, stage, self._telling, STAGE_WEIGHTS, 1.0),
+                Cosines(self._words, stage, self._rarity, np.ones(len(STAGE_WEIGHTS)), self._new_word),
             )
         return self._stages[stage]

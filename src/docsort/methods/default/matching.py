@@ -15,7 +15,7 @@ from docsort.methods.default.kernel import LOOK_SHARE, NEIGHBOURS, TOTAL, Kernel
 from docsort.methods.default.layouts import TypeLayout
 from docsort.methods.default.regression import Regression
 from docsort.methods.default.terms import Indices
-from docsort.methods.default.views import FIRST_PAGE, JOINED, View
+from docsort.methods.default.views import FIRST_PAGE, LAST_STAGE, View
 from docsort.ocr.runtime import Floats
 
 CORE_STAGE = 2  # Text that examples share further down is boilerplate, which changes from year to year.
@@ -89,7 +89,7 @@ class Match:
 
     def _telling_signals(self, label: int, neighbours: Indices) -> dict[str, float]:
         """Return how much is there of the text that the neighbours share and no other type has."""
-        stage = CORE_STAGE if CORE_STAGE < self.stage < JOINED else self.stage
+        stage = CORE_STAGE if CORE_STAGE < self.stage < LAST_STAGE else self.stage
         heading = self.matcher.telling(label, neighbours, stage, strictness=8)
         body = self.matcher.telling(label, neighbours, FIRST_PAGE, strictness=8)
         common = self.matcher.telling(label, neighbours, FIRST_PAGE, strictness=2)

@@ -18,7 +18,8 @@ from docsort.methods.default.terms import Indices
 from docsort.methods.default.views import view
 from docsort.methods.protocol import TrainingExample, by_content
 
-WHOLE = 160  # Up to so many examples, all are used. A fit on that many still takes only milliseconds.
+# Up to so many examples, all are used. A fit on that many still takes only milliseconds.
+MAX_UNINDEXED = 160
 TYPES, EXAMPLES = 16, 96  # Beyond that. With 12 types, broad genres lost 4 points of accuracy.
 # The last stage's list serves again if each type that scores this share of the best has an example in it
 # that is within so much of its nearest. That saves half of the fits.
@@ -28,10 +29,12 @@ RIVAL, AS_GOOD = 0.75, 0.03
 class Shortlists:
     def __init__(self, examples: Sequence[TrainingExample]) -> None:
         self.examples = ordered = by_content(examples)
-        unpacked = lru_cache(2 * WHOLE)(lambda index: ExampleFeatures(ordered[index]))
+        unpacked = lru_cache(2 * MAX_UNINDEXED)(lambda index: ExampleFeatures(ordered[index]))
         self._matchers = lru_cache(4)(lambda chosen: Matcher([*map(unpacked, chosen)]))
-        self._aligned = lru_cache(WHOLE)(lambda peers: AlignedExamples([each.lines for each in peers]))
-        self._index = Index(ordered) if len(ordered) > WHOLE else None
+        self._aligned = lru_cache(MAX_UNINDEXED)(
+            lambda peers: AlignedExamples([each.lines for each in peers])
+        )
+        self._index = Index(ordered) if len(ordered) > MAX_UNINDEXED else None
 
     def matches(self, pages: Sequence[PageFeatures], stages: Iterable[int]) -> Iterator[Match]:
         """At each stage in turn. Lines are read only when a stage is asked for."""
@@ -50,7 +53,7 @@ class Shortlists:
 
     def doubtful(self) -> Iterator[ExampleFeatures]:
         """The examples worth a closer look."""
-        return self._index.strays() if self._index else map(ExampleFeatures, self.examples)
+        return self._index.outliers() if self._index else map(ExampleFeatures, self.examples)
 
 
 def _nearest(scores: Vector, starts: Indices, earlier: tuple[int, ...]) -> tuple[int, ...]:

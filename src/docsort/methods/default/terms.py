@@ -13,7 +13,7 @@ from docsort.methods.default.views import Terms
 Indices = NDArray[np.intp]
 
 
-class Staged(NamedTuple):
+class StagedTerms(NamedTuple):
     terms: Terms  # In order of the stage that first reads them.
     counts: Sequence[int]  # How many have been read by each stage.
 
@@ -21,7 +21,7 @@ class Staged(NamedTuple):
 class Vocabulary:
     """Every term of the examples."""
 
-    def __init__(self, texts: Sequence[Staged]) -> None:
+    def __init__(self, texts: Sequence[StagedTerms]) -> None:
         self.size, self._counts = len(texts), np.array([text.counts for text in texts])
         self.terms, self._columns = np.unique(np.concatenate([t.terms for t in texts]), return_inverse=True)
         self._starts = np.cumsum([0, *self._counts[:, -1]])
@@ -64,21 +64,21 @@ class Vocabulary:
         row[self.columns(text)] = values
         return row[:-1]
 
-    def entries(self, stage: int, weights: Vector, stress: Vector) -> tuple[Indices, Indices, Vector]:
+    def entries(self, stage: int, weights: Vector, stage_weights: Vector) -> tuple[Indices, Indices, Vector]:
         """Example, term and value, as read by this stage. Each term has a weight, and each stage a stress."""
         read = self._stages <= stage
         rows, columns = np.repeat(np.arange(self.size), self._counts[:, stage]), self._columns[read]
-        return rows, columns, weights[columns] * stress[self._stages[read]]
+        return rows, columns, weights[columns] * stage_weights[self._stages[read]]
 
 
 class Cosines:
     """The cosine between a text and each example, with a weight for each term and one for new terms."""
 
     def __init__(
-        self, vocabulary: Vocabulary, stage: int, weights: Vector, stress: Vector, new: float
+        self, vocabulary: Vocabulary, stage: int, weights: Vector, stage_weights: Vector, new: float
     ) -> None:
         self._vocabulary, self._weights, self._new = vocabulary, weights, new
-        self._rows, self._columns, self._values = vocabulary.entries(stage, weights, stress)
+        self._rows, self._columns, self._values = vocabulary.entries(stage, weights, stage_weights)
         self._norms = np.sqrt(np.bincount(self._rows, self._values**2, vocabulary.size)) + 1e-9
 
     @cached_property

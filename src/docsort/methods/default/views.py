@@ -14,11 +14,11 @@ from docsort.features.pages import LEADING_PAGES, PageFeatures
 # street to most of a form. Each nearly doubles the last, so that stopping one stage late wastes little.
 BUDGETS = (16, 40, 72, 140, 320)
 LATER_BUDGET = 40  # The last stage adds so much of each later page.
-FIRST_PAGE, JOINED = len(BUDGETS) - 1, len(BUDGETS)
+FIRST_PAGE, LAST_STAGE = len(BUDGETS) - 1, len(BUDGETS)
 HEADING_STAGE = 1  # It reads as much as is read of a later page.
-STAGES = range(JOINED + 1)
-TOP_STRESS = 2.0  # What the first two stages read counts double from then on: names and titles stand there.
-STRESS = np.array([TOP_STRESS if stage <= 1 else 1 for stage in STAGES])
+STAGES = range(LAST_STAGE + 1)
+TOP_WEIGHT = 2.0  # What the first two stages read counts double from then on: names and titles stand there.
+STAGE_WEIGHTS = np.array([TOP_WEIGHT if stage <= 1 else 1 for stage in STAGES])
 
 # Verifying may read this much more of the first page, the shortest lines first: a title is short.
 VERIFYING_BUDGET = 500
@@ -42,13 +42,13 @@ class LinesRead:
 @dataclass(frozen=True)
 class View(LinesRead):
     grams: Terms
-    stress: NDArray[np.float64]  # For each gram.
+    gram_weights: NDArray[np.float64]  # For each gram.
     words: Terms
     unread: float  # The logarithm of the first page's length, without its scraps, over the length read.
 
 
-def budgeted(pages: Iterable[PageFeatures], stage: int = JOINED) -> Iterator[tuple[PageFeatures, float]]:
-    budgets = [BUDGETS[stage]] if stage < JOINED else [BUDGETS[-1], *[LATER_BUDGET] * LEADING_PAGES]
+def budgeted(pages: Iterable[PageFeatures], stage: int = LAST_STAGE) -> Iterator[tuple[PageFeatures, float]]:
+    budgets = [BUDGETS[stage]] if stage < LAST_STAGE else [BUDGETS[-1], *[LATER_BUDGET] * LEADING_PAGES]
     return zip(islice(pages, len(budgets)), budgets, strict=False)
 
 
@@ -82,9 +82,9 @@ def view(pages: Sequence[PageFeatures], stage: int) -> View:
     unread = float(np.log((sum(costs) + 5) / (sum(costs[: len(read.lines[0][1])]) + 5)))
     grams = _union(map(text.grams, read.texts))
     top = _union(map(text.grams, read.texts[: pages[0].affordable(BUDGETS[1])]))
-    stress = np.ones(len(grams))
-    stress[np.searchsorted(grams, top)] = TOP_STRESS
-    return View(read.lines, grams, stress, _union(map(text.words, read.texts)), unread)
+    gram_weights = np.ones(len(grams))
+    gram_weights[np.searchsorted(grams, top)] = TOP_WEIGHT
+    return View(read.lines, grams, gram_weights, _union(map(text.words, read.texts)), unread)
 
 
 def _union(sets: Iterable[frozenset[int]]) -> Terms:

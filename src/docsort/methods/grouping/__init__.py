@@ -7,7 +7,7 @@ import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures, load
-from docsort.methods.grouping.likeness import BUDGET, Pile
+from docsort.methods.grouping.likeness import BUDGET, PageVectors
 from docsort.methods.grouping.merging import merge
 from docsort.methods.grouping.naming import suggest_names
 
@@ -42,12 +42,12 @@ def propose(features: Sequence[bytes], taken: Iterable[str] = ()) -> list[Propos
         places.setdefault(each, []).append(place)
     if not (distinct := sorted(places)):
         return []
-    pile = Pile(load(each)[0] for each in distinct)
-    groups = sorted(merge(pile.likeness()), key=len, reverse=True)
+    vectors = PageVectors(load(each)[0] for each in distinct)
+    groups = sorted(merge(vectors.likeness()), key=len, reverse=True)
     names = suggest_names(((load(distinct[row])[0] for row in rows) for rows in groups), taken)
     proposals = []
     for name, rows in zip(names, groups, strict=True):
-        typical = pile.typicality(rows)
+        typical = vectors.typicality(rows)
         order = np.argsort(-typical, kind="stable")
         documents = tuple(tuple(places[distinct[row]]) for row in rows[order])
         proposals.append(Proposal(name, documents, tuple(round(float(each), 3) for each in typical[order])))

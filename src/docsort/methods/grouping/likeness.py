@@ -14,14 +14,14 @@ Rows = NDArray[np.intp]
 
 BUDGET = 320  # How much of a first page is compared: about 650 characters.
 HEAD = 40  # The first 80 characters or so, which name the issuer or the form,
-HEAD_STRESS = 2.0  # count double. With 1, shops that share a till come closer; 3 leaves more loners.
+HEAD_WEIGHT = 2.0  # count double. With 1, shops that share a till come closer; 3 leaves more loners.
 LOOK_WORTH = 20  # In runs of characters: about one line. So the look decides only where there is no text.
 LOOK_POWER = 8  # Unrelated pages reach a look of 0.8, which this puts well below any merge.
 
 _BLOCK = 256  # Rows at a time, which bounds the memory beside the result.
 
 
-class Pile:
+class PageVectors:
     """The cosine of the pages' runs of characters, with their look as a few more terms."""
 
     def __init__(self, pages: Iterable[PageFeatures]) -> None:
@@ -29,7 +29,7 @@ class Pile:
         for page in pages:
             lines, head = page.lines(BUDGET), page.affordable(HEAD)
             own = {gram: 1.0 for line in lines[head:] for gram in text.grams(line)}
-            own |= {gram: HEAD_STRESS for line in lines[:head] for gram in text.grams(line)}
+            own |= {gram: HEAD_WEIGHT for line in lines[:head] for gram in text.grams(line)}
             looks.append(page.look)
             terms.append(np.fromiter(own, np.uint32))
             weights.append(np.fromiter(own.values(), np.float32))

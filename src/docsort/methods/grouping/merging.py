@@ -10,7 +10,7 @@ from docsort.ocr.runtime import Floats
 MIN_LIKENESS = 0.35
 # Likeness between two groups, over the geometric mean of that within each. Look-alike forms come near 0.7,
 # and higher values split more types by branch or revision.
-MIN_KINSHIP = 0.75
+MIN_RELATIVE_LIKENESS = 0.75
 
 
 def merge(likeness: Floats) -> list[Rows]:
@@ -24,21 +24,21 @@ def merge(likeness: Floats) -> list[Rows]:
         between = likeness[row]
         # A single document is taken to be as like itself as it is like the other side.
         expected = np.maximum(within, between) * np.maximum(within[row], between)
-        allowed = between * ((between >= MIN_LIKENESS) & (between**2 >= MIN_KINSHIP**2 * expected))
+        allowed = between * ((between >= MIN_LIKENESS) & (between**2 >= MIN_RELATIVE_LIKENESS**2 * expected))
         return int(allowed.argmax()), float(allowed.max())
 
     # Upper bounds on each group's best merge, made exact only when they lead.
-    hopes = likeness.max(axis=1)
-    while hopes[one := int(hopes.argmax())]:
+    upper_bounds = likeness.max(axis=1)
+    while upper_bounds[one := int(upper_bounds.argmax())]:
         other, between = partner(one)
-        if between < hopes[one]:
-            hopes[one] = between
+        if between < upper_bounds[one]:
+            upper_bounds[one] = between
             continue
         a, b = len(members[one]), len(members[other])
         total = within[one] * a * (a - 1) + within[other] * b * (b - 1) + 2 * between * a * b
         within[one] = total / ((a + b) * (a + b - 1))
         likeness[one] = likeness[:, one] = (a * likeness[one] + b * likeness[other]) / (a + b)
-        likeness[:, other] = likeness[one, one] = hopes[other] = 0
-        hopes[one] = likeness[one].max()
+        likeness[:, other] = likeness[one, one] = upper_bounds[other] = 0
+        upper_bounds[one] = likeness[one].max()
         members[one] += members.pop(other)
     return [np.array(rows) for rows in sorted(map(sorted, members.values()))]

@@ -15,16 +15,17 @@ from docsort.names import folder_name
 
 # These were set by reading the names that the benchmark's groups get.
 LINES = 12  # From the top. Titles count wherever they are.
-TITLE_STRESS = 2.0
-ECHO_STRESS = 1.4  # For words that the page repeats: an issuer's name recurs, and a misread logo does not.
+TITLE_WEIGHT = 2.0
+REPEAT_WEIGHT = 1.4  # For words that the page repeats: an issuer's name recurs, and a misread logo does not.
 WORDS = 4
 LETTERS = 32
 FULL_LETTERS = 16  # A longer phrase is no better for its length.
-GENTLY = 0.4  # The power of length and rarity: a name may be short, and one issuer may head several groups.
+# The power of length and rarity: a name may be short, and one issuer may head several groups.
+SCORE_POWER = 0.4
 FALLBACK = "untitled"
 
 # What heads a page without naming it. A small pile is too uniform to show that these are common.
-_STOCK = frozenset(
+_STOP_WORDS = frozenset(
     regex.split(
         r"\s+",
         """total subtotal date time page tel phone fax no nr www http https com copy original welcome thank
@@ -35,18 +36,18 @@ _STOCK = frozenset(
 _JOINING = frozenset({"and", "at", "de", "der", "des", "du", "for", "in", "of", "the", "to", "und", "von"})
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
-_SILENT = regex.compile(r"['\u2019]|(?<=\b\p{L})[./](?=\p{L}\b)")  # As in McDonald's and D.I.Y.
+_INNER_PUNCTUATION = regex.compile(r"['\u2019]|(?<=\b\p{L})[./](?=\p{L}\b)")  # As in McDonald's and D.I.Y.
 
 Phrase = tuple[str, ...]
 
 
 def suggest_names(groups: Iterable[Iterable[PageFeatures]], taken: Iterable[str] = ()) -> list[str]:
     """Each is a folder's name as it stands, and unique on a disk that ignores case. Earlier groups choose."""
-    offers = [_offers(pages) for pages in groups]
-    spread = Counter(word for own in offers for word in {word for phrase in own for word in phrase})
+    candidates = [_prominence(pages) for pages in groups]
+    spread = Counter(word for own in candidates for word in {word for phrase in own for word in phrase})
     used, numbers = set(map(folded, taken)), defaultdict[str, Iterator[int]](lambda: count(2))
     names = []
-    for own in offers:
+    for own in candidates:
         scores = {phrase: weight * _worth(phrase, spread) for phrase, weight in own.items()}
         name = stem = "-".join(max(scores, key=scores.__getitem__, default=[FALLBACK]))
         while folded(name) in used:
@@ -61,26 +62,26 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKD", name.upper().casefold())
 
 
-def _offers(pages: Iterable[PageFeatures]) -> dict[Phrase, float]:
+def _prominence(pages: Iterable[PageFeatures]) -> dict[Phrase, float]:
     """How prominent each phrase is, over all the pages."""
     total = defaultdict[Phrase, float](float)
     for page in pages:
         own: dict[Phrase, float] = {}
         lines = page.lines(BUDGET)
-        echoes = Counter(_words(" ".join(lines)))
+        word_counts = Counter(_words(" ".join(lines)))
         for index, line in enumerate(lines):
             if (titled := index in page.titles) or index < LINES:
-                weight = TITLE_STRESS**titled / (index + 2)
+                weight = TITLE_WEIGHT**titled / (index + 2)
                 for phrase in _phrases(line):
-                    echoed = fmean(echoes[word] > 1 for word in phrase)
-                    own[phrase] = max(own.get(phrase, 0), weight * ECHO_STRESS**echoed)
+                    repeated = fmean(word_counts[word] > 1 for word in phrase)
+                    own[phrase] = max(own.get(phrase, 0), weight * REPEAT_WEIGHT**repeated)
         for phrase, weight in own.items():
             total[phrase] += weight
     return total
 
 
 def _words(line: str) -> list[str]:
-    return list(_WORD.findall(_SILENT.sub("", unicodedata.normalize("NFKC", line).lower())))
+    return list(_WORD.findall(_INNER_PUNCTUATION.sub("", unicodedata.normalize("NFKC", line).lower())))
 
 
 def _phrases(line: str) -> Iterator[Phrase]:
@@ -88,7 +89,7 @@ def _phrases(line: str) -> Iterator[Phrase]:
     phrase: Phrase = ()
     for word in _words(line):
         word = regex.split(r"\d", word)[0] if _UNSPACED.match(word) else word
-        if not word[:1].isalpha() or word in _STOCK or any(map(str.isdigit, word)):
+        if not word[:1].isalpha() or word in _STOP_WORDS or any(map(str.isdigit, word)):
             if phrase:
                 return
             continue
@@ -108,4 +109,4 @@ def _length(phrase: Phrase) -> int:
 
 def _worth(phrase: Phrase, spread: Counter[str]) -> float:
     rarity = fmean(1 / spread[word] for word in phrase)
-    return float((min(_length(phrase), FULL_LETTERS) * rarity) ** GENTLY)
+    return float((min(_length(phrase), FULL_LETTERS) * rarity) ** SCORE_POWER)

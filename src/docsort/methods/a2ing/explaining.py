@@ -8,7 +8,7 @@ from docsort.methods import reasons
 from docsort.methods.a2ing.classifiers import TextClassifier
 from docsort.methods.a2ing.vocabulary import terms_in
 from docsort.methods.a2ing.vote import Vote
-from docsort.methods.telling import with_words
+from docsort.methods.telling_words import with_words
 from docsort.results import Evidence, Explanation, Result, Status
 
 CLOSE_RIVAL = 0.1  # The chance from which a second type is worth naming.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docsort.methods import reasons
-from docsort.methods.bags.fusion import Part
+from docsort.methods.bags.fusion import BagClassifier
 from docsort.methods.bags.histograms import VisualWords, Words
 from docsort.methods.bags.svm import Labels, Numbers
 from docsort.methods.chances import opinion
@@ -32,22 +32,22 @@ ILLEGIBLE = 0.05  # The usual likeness of pages that share nothing but chance. W
 STEEPNESS = 5  # The chance of "new to me" is a half at `far`, and under 1% at `near`.
 
 
-class Doubt:
-    """Accept a type that the machines are sure of, if the page is about as like its examples as they are."""
+class AcceptanceRule:
+    """Accept a type that the SVMs are sure of, if the page is about as like its examples as they are."""
 
-    def __init__(self, types: Sequence[str], parts: Sequence[Part], labels: Labels) -> None:
+    def __init__(self, types: Sequence[str], classifiers: Sequence[BagClassifier], labels: Labels) -> None:
         self._types = types
-        self._sources = [part.bag.source for part in parts]
+        self._sources = [classifier.bag.source for classifier in classifiers]
         self._starts = np.unique(labels, return_index=True)[1]
-        groups = [np.split(part.examples, self._starts[1:]) for part in parts]
+        groups = [np.split(classifier.examples, self._starts[1:]) for classifier in classifiers]
         usual = np.array([[_usual(group) for group in each] for each in groups])
         # Each type is judged by its words, which tell look-alikes apart, unless they are absent or illegible.
         legible = np.where(
             np.bincount(labels) > 1, usual[0] >= ILLEGIBLE, [group.any() for group in groups[0]]
         )
-        self._judge = np.where(legible, 0, len(parts) - 1)
+        self._judge = np.where(legible, 0, len(classifiers) - 1)
         usual = usual[self._judge, np.arange(len(types))]
-        far, near, least = np.array([BOUNDS[self._sources[part]] for part in self._judge]).T
+        far, near, least = np.array([BOUNDS[self._sources[classifier]] for classifier in self._judge]).T
         # One example says nothing of how its type varies, so it makes few pages strangers, and few sure.
         self._far = far * np.where(np.bincount(labels) == 1, least, usual)
         self._near = near * np.maximum(usual, least)
