@@ -77,7 +77,9 @@ def read(name: str, documents: dict[Path | bytes, str], cache: Path) -> Read:
 
 def is_whole(page: Glance) -> bool:
     """Unless it says that it is part of a longer document."""
-    return not (page.numbering or cues.MIDWAY.search(page.opening) or any(map(cues.SEQUEL.search, page.top)))
+    return not (
+        page.numbering or cues.MIDWAY.search(page.opening) or any(map(cues.CONTINUATION.search, page.top))
+    )
 
 
 def trials(documents: Read, teachable: list[str], strangers: Read) -> Iterator[Trial]:

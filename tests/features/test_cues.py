@@ -46,4 +46,4 @@ def test_page_numbers(line, expected):
     ],
 )
 def test_what_a_page_says_of_its_neighbours(line, sequel, unfinished):
-    assert (bool(cues.SEQUEL.search(line)), bool(cues.UNFINISHED.search(line))) == (sequel, unfinished)
+    assert (bool(cues.CONTINUATION.search(line)), bool(cues.UNFINISHED.search(line))) == (sequel, unfinished)

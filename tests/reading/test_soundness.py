@@ -20,7 +20,7 @@ from docsort.errors import DocumentError
 from docsort.reading.document import open_document
 from docsort.reading.images import LONG_TIFF
 from docsort.reading.soundness import jpeg
-from docsort.reading.soundness.suspicion import looks_unfinished
+from docsort.reading.soundness.screening import looks_unfinished
 
 PAGE = draw_scan("form-en", 0)[0].convert("L").reduce(2)
 WHITE = Image.new("L", PAGE.size, 255)

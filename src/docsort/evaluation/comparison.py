@@ -67,14 +67,16 @@ def compare(
     """As `evaluate`, for each method on the same draws or orders. `all` stands for all that can run."""
     asked = [methods] if isinstance(methods, str) else methods
     chosen = {
-        name: method_named(name) for each in asked for name in (_able(stream) if each == "all" else [each])
+        name: method_named(name)
+        for each in asked
+        for name in (_runnable_methods(stream) if each == "all" else [each])
     }
     if not chosen:
         raise UsageError(f"Name a method: {', '.join(METHODS)}, or all.")
     for name, method in chosen.items():
         if stream and not isinstance(method, Incremental):
             raise UsageError(
-                f"{name} learns all its examples at once. A stream needs {', '.join(_able(True))}."
+                f"{name} learns all its examples at once. A stream needs {', '.join(_runnable_methods(True))}."
             )
     files = Corpus.read(Path(corpus))
     with closing(Pool(jobs)) as pool:
@@ -94,5 +96,5 @@ def compare(
     return done
 
 
-def _able(stream: bool) -> list[str]:
+def _runnable_methods(stream: bool) -> list[str]:
     return [name for name in METHODS if not stream or isinstance(method_named(name), Incremental)]

@@ -40,7 +40,9 @@ class Trial:
         read = dict(zip(examples, tick(self.read(examples)), strict=True))
         stored = {path: each for path, each in read.items() if not isinstance(each, Result)}
         taught = ([(str(truth[path]), stored[path]) for path in draw if path in stored] for draw in draws)
-        models = [_sound(each) for each in tick(self.pool.map(_fit, self.methods, taught, seconds=math.inf))]
+        models = [
+            _unless_failed(each) for each in tick(self.pool.map(_fit, self.methods, taught, seconds=math.inf))
+        ]
         testing = {path: [number for number, draw in enumerate(draws) if path not in draw] for path in truth}
         requests = ((stored.get(path) or as_input(path), testing[path]) for path in truth)
         answers = self.pool.map(
@@ -61,7 +63,7 @@ class Trial:
         read = dict(zip(self.corpus.truth, tick(self.read(self.corpus.truth)), strict=True))
         requests = [(cast(Incremental, method), order) for method in self.methods for order in orders]
         answers = tick(self.pool.map(_stream, (self.corpus, read), requests, seconds=math.inf))
-        return [[_sound(next(answers)) for _ in orders] for _ in self.methods]
+        return [[_unless_failed(next(answers)) for _ in orders] for _ in self.methods]
 
     def read(self, paths: Collection[Path]) -> Iterator[Stored | Result]:
         """A blank or unreadable file gives its result instead."""
@@ -145,7 +147,7 @@ def _stream(
     return outcomes
 
 
-def _sound[Answer](answer: Answer | DocumentError) -> Answer:
+def _unless_failed[Answer](answer: Answer | DocumentError) -> Answer:
     if isinstance(answer, DocumentError):
         raise DocsortError(f"The evaluation {answer}")
     return answer

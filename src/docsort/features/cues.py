@@ -20,7 +20,7 @@ _NUMBERINGS = [
         rf"^{_DASH}\s*{_NUMBER}()\s*{_DASH}$",
     )
 ]
-SEQUEL = re.compile(
+CONTINUATION = re.compile(
     r"\b(continued(?! (?!from)\w)|continuation|cont'd|brought forward|fortsetzung(?! auf)|[üu]bertrag)\b"
     r"|^\W*(attachment|appendix|annexe?|exhibit|anlage|anhang|bijlage|anexo|allegato)\b(?!:| [a-z]{4})",
     re.IGNORECASE | re.MULTILINE,

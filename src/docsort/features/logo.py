@@ -24,7 +24,7 @@ GRAIN = 2  # In grey levels. Keeps the texture of bare paper from fitting.
 PLACES = 32  # A leaning logo in thin strokes can rank this low among chance fits in text.
 SIZE_FAVOUR = 0.06  # Small sizes have more places to fit by chance: about 15% better at a tenth the size.
 CLOSE_SIDE = 56  # Shows a logo's letters, but not the dots of a till printer.
-PLAY = 0.18  # Room for the close view to slide, grow and lean.
+CLOSE_MARGIN = 0.18  # Room for the close view to slide, grow and lean.
 MAX_STRETCH = 1.2  # Paper feeds unevenly, but a zero is not a ring.
 # On receipts, a logo's likeness to other prints of it is over 0.85, and to anything else under 0.65.
 # Between lie badly worn prints, and other letters in the same frame.
@@ -92,7 +92,7 @@ class Logo:
     def _look(self, raster: Raster, area: Region, place: Region) -> float:
         """The likeness of a place, once its exact size, lean and position have been fitted."""
         height, width = self._close.shape
-        wide, high = (length + round(PLAY * (width + length)) for length in (width, height))
+        wide, high = (length + round(CLOSE_MARGIN * (width + length)) for length in (width, height))
         around = replace(place, width=place.width * wide / width, height=place.height * high / height)
         view = raster.cut(around, wide, high)
         warp = np.array([[1, 0, (wide - width) / 2], [0, 1, (high - height) / 2]], np.float32)

@@ -16,16 +16,16 @@ from docsort.reading.raster import Raster, Region
 PATCHT = "PATCHT"
 
 USUAL = ("code39", "code128", "qr")  # What separator sheets are printed with. The rest cost 6 times as much.
-GLANCE_PIXELS = 700_000  # At least. A4 at 85 dpi, where a sheet's large code still reads.
+OVERVIEW_PIXELS = 700_000  # At least. A4 at 85 dpi, where a sheet's large code still reads.
 # A code is a patch of shade with no white line through it, which text has. Measured on a small copy.
 SIDE = 600  # That copy's longer side: 2 pixels to the millimetre on A4.
 SHADE = 0.22  # The share of ink. Codes have about a half, and a third when printed thin.
 LEAST = 9  # The side of the smallest patch: 4.5 mm, which is more than a heading's letters.
-QUIET = 12  # The margin around a patch, which also joins the pieces of one code.
+QUIET_ZONE = 12  # The margin around a patch, which also joins the pieces of one code.
 MOST_PATCHES = 4  # The largest ones. This and the next bound the time spent on a page of photos.
 MOST_PIXELS = 400_000  # A larger patch is halved. It takes 10 by 3 cm at 300 dpi.
 SMALL_PIXELS = 40_000  # A smaller one is doubled, for QR labels with two pixels to a module.
-MENDING = 5  # A median over so many pixels closes a white streak of two, which shows only within a bar.
+MEDIAN_SIZE = 5  # A median over so many pixels closes a white streak of two, which shows only within a bar.
 
 
 def is_separator(page: Page, values: Collection[str]) -> bool:
@@ -35,8 +35,8 @@ def is_separator(page: Page, values: Collection[str]) -> bool:
 
 def _codes(raster: Raster) -> Iterator[Code]:
     """A glance at the whole page, then a close look at what may be a code."""
-    glance, _ = raster.reduced(math.sqrt(raster.width * raster.height / GLANCE_PIXELS))
-    yield from read_codes(glance, raster.whole, USUAL)
+    overview, _ = raster.reduced(math.sqrt(raster.width * raster.height / OVERVIEW_PIXELS))
+    yield from read_codes(overview, raster.whole, USUAL)
     for area in _patches(raster):
         pixels, factor = raster.reduced(math.sqrt(area.width * area.height / MOST_PIXELS))
         (left, top), _, (right, bottom), _ = (area.corners() / factor).round().astype(int)
@@ -54,7 +54,7 @@ def _codes(raster: Raster) -> Iterator[Code]:
 def _filtered(crop: Pixels) -> Iterator[Pixels]:
     """Yield the crop with ragged bars smoothed, and then with white streaks closed."""
     yield smoothed(crop)
-    yield np.asarray(cv2.medianBlur(crop, MENDING), np.uint8)
+    yield np.asarray(cv2.medianBlur(crop, MEDIAN_SIZE), np.uint8)
 
 
 def _patches(raster: Raster) -> Iterator[Region]:
@@ -64,7 +64,7 @@ def _patches(raster: Raster) -> Iterator[Region]:
     paper = np.quantile(small[::8, ::8], 0.9)
     shade = (cv2.blur(small, (3, 3)) < (1 - SHADE) * paper).view(np.uint8)
     cores = cv2.erode(shade, np.ones((LEAST, LEAST), np.uint8), borderValue=(0,))
-    grown = cv2.dilate(cores, np.ones((LEAST + 2 * QUIET,) * 2, np.uint8))
+    grown = cv2.dilate(cores, np.ones((LEAST + 2 * QUIET_ZONE,) * 2, np.uint8))
     boxes = map(cv2.boundingRect, cv2.findContours(grown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
     scale = np.array([raster.width / width, raster.height / height])
     for box in sorted(boxes, key=lambda box: -box[2] * box[3])[:MOST_PATCHES]:

@@ -23,12 +23,12 @@ def shape(raster: Raster, layout: Layout) -> Floats:
 
 def blurred(points: Pixels) -> Floats:
     """Each cell's share of the votes, row by row. A point votes as strongly as it is dark."""
-    votes = (255.0 - points.ravel()) @ _ballots()
+    votes = (255.0 - points.ravel()) @ _vote_shares()
     return np.asarray(votes / (votes.sum() or 1), np.float32)
 
 
 @cache
-def _ballots() -> Floats:
+def _vote_shares() -> Floats:
     """How each point splits its vote between its own cell and those around, by inverse distance."""
     points = (np.indices((POINTS, POINTS)).reshape(2, -1, 1) + 0.5) * GRID / POINTS
     cells = np.indices((GRID, GRID)).reshape(2, 1, -1)

@@ -15,7 +15,7 @@ from docsort.reading import limits
 from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 from docsort.reading.soundness import image_files
-from docsort.reading.soundness.suspicion import looks_unfinished
+from docsort.reading.soundness.screening import looks_unfinished
 from docsort.reading.tiff import (
     MARKS,
     TiffImage,

@@ -15,10 +15,10 @@ from docsort.reading import limits
 from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 from docsort.reading.pdf_ends import refuse_several, up_to_end
+from docsort.reading.pdf_placeholders import refuse_placeholder
 from docsort.reading.pdf_scans import bounds_on_page, lone_scan, pixels_of, share_under_pictures
-from docsort.reading.pdf_stand_ins import refuse_stand_in
 from docsort.reading.pdf_text import has_fields, text_layer
-from docsort.reading.soundness.suspicion import looks_unfinished
+from docsort.reading.soundness.screening import looks_unfinished
 
 if TYPE_CHECKING:
     from pikepdf import Pdf
@@ -50,7 +50,7 @@ class PdfDecoder:
                 raise DocumentError(limits.CUT_OFF)
             refuse_several(self.file, has_valid_table)
             with damage_named():
-                refuse_stand_in(self._pdf, lambda: self._strict)
+                refuse_placeholder(self._pdf, lambda: self._strict)
         except DocumentError:
             self.close()
             raise

@@ -19,7 +19,7 @@ from docsort.features.blanks.legibility import (
     reads_plainly,
 )
 from docsort.features.blanks.marks import is_even, marks_in, wear_in
-from docsort.features.blanks.showthrough import laid_over, without_front, without_ghost
+from docsort.features.blanks.showthrough import laid_over, without_faint_print, without_front
 from docsort.reading.page import Page
 
 # A scan that shows the front shows every crease too, so a mark on it needs more area, by its depth.
@@ -108,7 +108,7 @@ def examine(page: Page, before: Neighbour = lambda: None, after: Neighbour = lam
     # Large dark areas match any page that has some, so there a jumble is too little to go by.
     if not ((is_jumble(page) and not black) or reads_in_mirror(page)):
         return unexplained
-    if not (black or fronts) and _is_ghost(depth, clear):
+    if not (black or fronts) and _is_faint_showthrough(depth, clear):
         return Finding(Content.BLANK)
     if neighbours and not fronts and reads_in_mirror(page):  # The two sides may be cropped too differently.
         fronts = [(follows, front) for follows, front in neighbours if mirrors_text_of(page, front)]
@@ -139,9 +139,9 @@ def _shows_only(mirror: Plane, depth: Plane, clear: Plane) -> bool:
     return not any(marks_in(rest, clear & (rest > deep), area).any() for deep, area in LEAST_LEFT.items())
 
 
-def _is_ghost(depth: Plane, clear: Plane) -> bool:
+def _is_faint_showthrough(depth: Plane, clear: Plane) -> bool:
     """Return whether all the marks are as faint and blurred as only show-through is."""
-    rest = without_ghost(depth, clear)
+    rest = without_faint_print(depth, clear)
     return rest is not None and not marks_in(rest, clear).any()
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from docsort.features.blanks.depths import FAINTEST, MM, Plane, blurred, kernel
 from docsort.features.blanks.marks import marks_in
 
-MIRRORS = 0.5  # The least correlation with the mirrored front.
+LEAST_CORRELATION = 0.5  # The least correlation with the mirrored front.
 MOST_INK = 0.7  # Of the front's. A page with more is printed itself.
-GHOST_DEPTH = 0.14  # With no front to compare, it must be fainter than this,
-GHOST_SHARPNESS = 0.16  # have less of its depth in fine detail (faded writing has 0.2 or more),
-GHOST_AREA = 600  # and cover more square millimetres than a note or a stamp.
+FAINT_DEPTH = 0.14  # With no front to compare, it must be fainter than this,
+FAINT_SHARPNESS = 0.16  # have less of its depth in fine detail (faded writing has 0.2 or more),
+FAINT_AREA = 600  # and cover more square millimetres than a note or a stamp.
 
 
 def without_front(depth: Plane, clear: Plane, mirror: Plane) -> Plane | None:
@@ -49,25 +49,25 @@ def laid_over(front: Plane, depth: Plane) -> Plane | None:
                 tries.append((score, mirrored, matrix.astype(np.float32)))
     score, front, matrix = max(tries, key=lambda each: each[0], default=(0, front, front))
     with suppress(cv2.error):  # Raised where the search finds nothing.
-        if score > MIRRORS / 2:
+        if score > LEAST_CORRELATION / 2:
             for factor in (4, 2):
                 matrix[:, 2] *= 2
                 until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-4
                 pair = _shrunk(depth, factor), _shrunk(front, factor)
                 score, matrix = cv2.findTransformECC(*pair, matrix, cv2.MOTION_AFFINE, until)
             matrix[:, 2] *= 2
-            return _moved(front, matrix, depth) if score > MIRRORS else None
+            return _moved(front, matrix, depth) if score > LEAST_CORRELATION else None
     return None
 
 
-def without_ghost(depth: Plane, clear: Plane) -> Plane | None:
+def without_faint_print(depth: Plane, clear: Plane) -> Plane | None:
     """What stands out from widespread, faint and blurred print. None if the page has none."""
     marks = marks_in(depth, clear)
-    if marks.sum() < GHOST_AREA * MM**2:
+    if marks.sum() < FAINT_AREA * MM**2:
         return None
     fine = depth - blurred(depth, 0.3)
     deepest, sharpest = (float(np.quantile(each[marks], 0.9)) for each in (depth, fine))
-    if deepest > GHOST_DEPTH or sharpest > GHOST_SHARPNESS * deepest:
+    if deepest > FAINT_DEPTH or sharpest > FAINT_SHARPNESS * deepest:
         return None
     return np.asarray(np.maximum(depth - 1.4 * deepest, 1.5 * fine))
 

@@ -97,7 +97,7 @@ def signs(previous: Sight, now: Sight) -> Signs:
         lead=math.tanh((first.both - later.both) / CLEAR_LEAD) * min(first.text, later.text),
         page_one=bool(page.numbering and page.numbering.page == 1),
         later_number=bool(page.numbering and page.numbering.page > 1),
-        sequel=bool(cues.SEQUEL.search(heading)),
+        sequel=bool(cues.CONTINUATION.search(heading)),
         heading=large,
         prose=bool(page.opening) * (1 - large),
         midway=bool(cues.MIDWAY.search(page.opening)),

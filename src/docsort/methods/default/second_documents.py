@@ -120,7 +120,7 @@ def other_page_signals(
         # The page that was judged may be a cover, which says nothing of what stands behind it.
         "behind_cover": max(0, *(_cover_sign(neighbours[0], each.page_tops[0]) for each in own)),
         "main_page_short": max(0, 1 - sum(judgement.page.page.costs) / COVER_LENGTH),
-        "continues": bool(numbering and numbering.page > 1) or bool(cues.SEQUEL.search(text)),
+        "continues": bool(numbering and numbering.page > 1) or bool(cues.CONTINUATION.search(text)),
         "other_kind": bool(kinds_named(text) - known_kinds),
         "dated": bool(cues.DATE.search(text)),
         "addressed": bool(cues.ADDRESS.search(text)),

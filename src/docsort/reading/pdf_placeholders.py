@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _DYNAMIC = re.compile(rb"<dynamicRender\s*>\s*required")
 
 
-def refuse_stand_in(pdf: pdfium.PdfDocument, described: Callable[[], Pdf]) -> None:
+def refuse_placeholder(pdf: pdfium.PdfDocument, described: Callable[[], Pdf]) -> None:
     """Raise `DocumentError` for a portfolio or a dynamic XFA form.
 
     A static XFA form, and a PDF that merely has attachments, have their content on their pages.
