@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
 from docsort.errors import DocumentError
-from docsort.reading import tiff
-from docsort.reading.damage import damage_named
+from docsort.reading import limits, tiff
 from docsort.reading.files import open_file
 from docsort.reading.images import is_image
 from docsort.reading.wrappers import refuse_wrapper
@@ -47,5 +46,5 @@ def write_pages(pages: Sequence[tuple[Pages, int]], target: Path) -> None:
     for source, number in pages:
         if not 1 <= number <= len(source):
             raise DocumentError(f"has no page {number}. Name one from 1 to {len(source)}.")
-    with target.open("wb") as file, damage_named(OSError):  # A full disk is not the document's fault.
+    with target.open("wb") as file, limits.damage_named(OSError):  # A full disk is not the document's fault.
         pages[0][0].write([(source, number - 1) for source, number in pages], file)

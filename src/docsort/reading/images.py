@@ -12,7 +12,6 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
-from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 from docsort.reading.soundness import image_files
 from docsort.reading.soundness.screening import looks_unfinished
@@ -44,7 +43,7 @@ class ImageDecoder:
     def __init__(self, file: BinaryIO, size: int) -> None:
         self._file = file
         self._last_index: int | None = None
-        with damage_named():
+        with limits.damage_named():
             self._image = image = _open(file)
             # Other formats' further frames are previews, depth maps or animation.
             self._frames = [*page_frames(image, size)] if isinstance(image, TiffImageFile) else [0]
@@ -53,7 +52,7 @@ class ImageDecoder:
         return len(self._frames)
 
     def decode(self, index: int) -> Decoded:
-        with damage_named():
+        with limits.damage_named():
             if index == self._last_index:  # Pillow forgets a loaded frame's turn, and that it failed.
                 self._image = _open(self._file)
             image, file, self._last_index = self._image, self._file, index
@@ -73,7 +72,7 @@ class ImageDecoder:
                 ImageOps.exif_transpose(grey, in_place=True)
             pixels, scale = np.asarray(grey), _scale(image, stored, grey)
         message = limits.damaged_picture(index + 1)
-        with damage_named(message=message):
+        with limits.damage_named(message=message):
             if looks_unfinished(pixels) and image_files.is_damaged(image, file):
                 raise DocumentError(message)
         if len(self._frames) == 1:

@@ -1,5 +1,8 @@
 """What docsort refuses. Each limit is well above what scanners and phones make."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from docsort.errors import DocumentError
 
 MAX_BYTES = 1_000_000_000
@@ -8,6 +11,18 @@ MAX_PIXELS = 200_000_000  # A page. A3 at 600 dpi has 70 million.
 MAX_SECONDS = 60.0  # A file.
 
 CUT_OFF = "is cut off or damaged. Scan or copy it again."
+
+
+@contextmanager
+def damage_named(*unrelated: type[Exception], message: str = CUT_OFF) -> Iterator[None]:
+    """Raise any error but the `unrelated` ones as a `DocumentError` with this message."""
+    passing: tuple[type[Exception], ...] = (DocumentError, MemoryError, *unrelated)
+    try:
+        yield
+    except passing:
+        raise
+    except Exception as error:  # A damaged file may hold any kind of value in any place.
+        raise DocumentError(message) from error
 
 
 def damaged_picture(page: int) -> str:

@@ -12,7 +12,6 @@ import pypdfium2.raw as raw
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
-from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 from docsort.reading.pdf_ends import refuse_several, up_to_end
 from docsort.reading.pdf_placeholders import refuse_placeholder
@@ -49,7 +48,7 @@ class PdfDecoder:
             if ended is None and not has_valid_table:
                 raise DocumentError(limits.CUT_OFF)
             refuse_several(self.file, has_valid_table)
-            with damage_named():
+            with limits.damage_named():
                 refuse_placeholder(self._pdf, lambda: self._strict)
         except DocumentError:
             self.close()
@@ -70,7 +69,7 @@ class PdfDecoder:
         if suspect:
             from docsort.reading.soundness.pdf_content import check_page
 
-            with damage_named():
+            with limits.damage_named():
                 check_page(page, self._strict, index)
         return decoded
 

@@ -14,7 +14,6 @@ from pikepdf import Array, Dictionary, Pdf, Stream
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
-from docsort.reading.damage import damage_named
 from docsort.reading.pdf import PdfDecoder
 
 # pikepdf keeps in memory all that it has copied from a file, so after this much the file is opened afresh.
@@ -38,7 +37,7 @@ class PdfPages:
         with closing(PdfDecoder(file, size)) as decoder:
             self._count, file = len(decoder), decoder.file
         limits.check_pages(self._count)
-        with damage_named(OSError):
+        with limits.damage_named(OSError):
             self._file, self._pdf, self._copied = file, _load(file), 0
             if len(self._pdf.pages) != self._count:
                 raise DocumentError(limits.CUT_OFF)

@@ -14,7 +14,6 @@ from PIL.TiffImagePlugin import MM, OPEN_INFO, TiffImageFile
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
-from docsort.reading.damage import damage_named
 
 MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # Free space, the page's number in the batch, and pointers to previews and EXIF, which merging leaves stale.
@@ -103,7 +102,7 @@ class TiffPages:
     def __init__(self, file: BinaryIO) -> None:
         self._tiff = _described(file)
         file.seek(0)
-        with damage_named():
+        with limits.damage_named():
             self._offsets = [*page_frames(TiffImageFile(file), self._tiff["size"]).values()]
         limits.check_pages(len(self))
 

@@ -10,7 +10,6 @@ from pikepdf import ContentStreamInlineImage, Page, Pdf, Stream
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
-from docsort.reading.damage import damage_named
 from docsort.reading.pdf_scans import share_under_pictures
 from docsort.reading.soundness import pdf_images
 
@@ -19,7 +18,7 @@ WHOLE_SCAN = 0.5  # Where pictures cover so much of a page, a name that stands f
 
 def check_page(page: pdfium.PdfPage, pdf: Pdf, index: int) -> None:
     """Raise `DocumentError` if the page's content, or a picture that it draws, is damaged or missing."""
-    with damage_named():
+    with limits.damage_named():
         described = pdf.pages[index]
         pdf.get_warnings()  # Those so far are not about this page's content.
         drawn = [*_drawn_images(pdf, described, described.obj.get("/Resources"), set())]
@@ -29,7 +28,7 @@ def check_page(page: pdfium.PdfPage, pdf: Pdf, index: int) -> None:
         if not images and (pdf.get_warnings() or _has_lost_content(page, described)):
             raise DocumentError(limits.CUT_OFF)
     message = limits.damaged_picture(index + 1)
-    with damage_named(message=message):
+    with limits.damage_named(message=message):
         # PDFium states no depth for an image that it cannot start to decode.
         depths = [each.get_metadata().bits_per_pixel for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
         if 0 in depths or any(map(pdf_images.is_damaged, images)):
