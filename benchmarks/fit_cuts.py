@@ -77,9 +77,8 @@ def read(name: str, documents: dict[Path | bytes, str], cache: Path) -> Read:
 
 def is_whole(page: Glance) -> bool:
     """Unless it says that it is part of a longer document."""
-    return not (
-        page.numbering or cues.MIDWAY.search(page.opening) or any(map(cues.CONTINUATION.search, page.top))
-    )
+    continues = any(map(cues.CONTINUATION.search, page.top))
+    return not (page.numbering or cues.MIDWAY.search(page.opening) or continues)
 
 
 def trials(documents: Read, teachable: list[str], strangers: Read) -> Iterator[Trial]:

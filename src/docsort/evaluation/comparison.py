@@ -76,7 +76,8 @@ def compare(
     for name, method in chosen.items():
         if stream and not isinstance(method, Incremental):
             raise UsageError(
-                f"{name} learns all its examples at once. A stream needs {', '.join(_runnable_methods(True))}."
+                f"{name} learns all its examples at once. "
+                f"A stream needs {', '.join(_runnable_methods(True))}."
             )
     files = Corpus.read(Path(corpus))
     with closing(Pool(jobs)) as pool:
