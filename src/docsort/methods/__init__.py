@@ -28,6 +28,7 @@ METHODS = {
 
 
 def method_named(name: str) -> Method:
+    """Return the method with this name, or raise `UsageError`. Only its own package is imported."""
     if name not in METHODS:
         raise UsageError(f"There is no method {name!r}. Use one of: {', '.join(METHODS)}.")
     method: Method = import_module(f"{__name__}.{METHODS[name]}").METHODS[name]

@@ -1,4 +1,4 @@
-"""An opinion from plain probabilities, for the methods that leave no room between belief and plausibility."""
+"""Builds an opinion from plain probabilities, for the methods whose belief equals their plausibility."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ from docsort.results import Candidate, Result, Status
 
 
 def opinion(status: Status, chances: Mapping[str | None, float], reason: str) -> Opinion:
-    """Of types with equal chances, the one listed first is the best."""
+    """Return an opinion that ranks the types by chance. Of equal ones, the one listed first is the best."""
     ranked = sorted((name for name in chances if name is not None), key=lambda name: -chances[name])
     shares = {name: round(float(chances[name]), 4) for name in ranked[:CANDIDATES]}
     result = Result(

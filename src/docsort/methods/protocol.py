@@ -1,4 +1,4 @@
-"""What every method must do."""
+"""The protocols that every method, model and learner follows."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,10 @@ class TrainingExample(NamedTuple):
 
 
 def by_content(examples: Iterable[TrainingExample]) -> list[TrainingExample]:
-    """Type by type, in an order that content alone sets: no name may move a fold, and so a threshold."""
+    """Return the examples type by type, in an order that their content alone sets.
+
+    No name may move a fold, and so a threshold.
+    """
     ordered = sorted(examples, key=lambda example: (example.features, example.type, example.name))
     places = {name: place for place, name in enumerate(dict.fromkeys(each.type for each in ordered))}
     return sorted(ordered, key=lambda example: places[example.type])
@@ -38,17 +41,24 @@ class Opinion:
 
 
 class Model(Protocol):
-    """A read-only, picklable snapshot. It takes pages only as far as it needs them."""
+    """Decides on documents.
 
-    def decide(self, pages: Iterable[PageFeatures]) -> Opinion: ...
+    It is a read-only, picklable snapshot, and takes pages only as far as it needs them.
+    """
 
-    def explain(self, pages: Iterable[PageFeatures]) -> Explanation: ...
+    def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        """Return the answer for a document, with each type's chance."""
+
+    def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
+        """Return the answer for a document, with its grounds."""
 
 
 @runtime_checkable
 class Advising(Model, Protocol):
+    """A model that can also give advice on its examples."""
+
     def advise(self) -> Iterable[Advice]:
-        """What its examples show about one another."""
+        """Return what the examples show about one another."""
 
 
 class Extractor(Protocol):
@@ -56,33 +66,44 @@ class Extractor(Protocol):
 
     @property
     def version(self) -> str:
-        """Changes whenever `extract` would give something else. Methods that extract alike share it."""
+        """The version of the extracted features.
+
+        It changes whenever `extract` would give something else. Methods that extract alike share it.
+        """
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
-        """All that a model can ask of a document, which has a page, for `features.pages.load` to read."""
+        """Return all that a model can ask of a document, in the form that `features.pages.load` reads.
+
+        The document must have a page.
+        """
 
 
 class Method(Extractor, Protocol):
     """Turns examples into a model."""
 
     def fit(self, examples: Sequence[TrainingExample]) -> Model:
-        """The same examples give the same model, in any order."""
+        """Return a model of these examples. The same examples give the same model, in any order."""
 
 
 class Learner(Protocol):
-    """A model in a stream of documents. After each, it is either taught or left to its own answer."""
+    """A model that learns from a stream of documents.
+
+    After each, it is either taught or left to its own answer.
+    """
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
-        """Changes nothing."""
+        """Return the answer for a document. This changes nothing in the learner."""
 
     def learn(self, example: TrainingExample) -> None:
-        """A person has named the type."""
+        """Learn from a document whose type a person has named."""
 
     def let_stand(self, pages: Iterable[PageFeatures]) -> None:
-        """The document was accepted, and nobody has checked it."""
+        """Take note of a document that was accepted, and that nobody has checked."""
 
 
 @runtime_checkable
 class Incremental(Method, Protocol):
+    """A method that can also learn from one document at a time."""
+
     def learner(self) -> Learner:
-        """One that knows nothing yet."""
+        """Return a learner that knows no type yet."""

@@ -2,12 +2,15 @@
 
 
 def new(nearest: str) -> str:
+    """Return the reason for a document that is like no known type."""
     return f"It is like no known type; the nearest is {nearest}."
 
 
 def torn(best: str, rival: str) -> str:
+    """Return the reason for a document that could be either of two types."""
     return f"It could be {best} or {rival}."
 
 
 def unsure(best: str) -> str:
+    """Return the reason for a document that is not close enough to its best type."""
     return f"It resembles {best}, but not closely enough to be sure."

@@ -14,6 +14,10 @@ def with_words(
     telling: Sequence[str],
     words_in: Callable[[Iterable[str]], list[str]],
 ) -> Explanation:
+    """Return the explanation with the page's lines, and with the telling words that it has and lacks.
+
+    `words_in` splits lines into words as the method does.
+    """
     texts, wanted = page.lines(math.inf), set(telling)
     present = set(words_in(texts))
     return replace(

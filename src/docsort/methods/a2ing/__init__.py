@@ -1,4 +1,7 @@
-"""Poulain d'Andecy et al.: neural gases on a page's shape and on a vocabulary that grows from nothing."""
+"""The A2ING methods of Poulain d'Andecy et al., which run neural gases on a page's shape and words.
+
+The vocabulary starts empty and grows.
+"""
 
 from docsort.methods.a2ing.method import A2ingMethod
 

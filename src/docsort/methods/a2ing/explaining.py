@@ -1,4 +1,4 @@
-"""Putting the votes into words."""
+"""Turns the classifiers' votes into a reason and an explanation."""
 
 import math
 from collections.abc import Mapping
@@ -16,6 +16,7 @@ SUREST = 0.999  # So that the weight of a type with no vote, or with all of them
 
 
 def reason(status: Status, chances: Mapping[str | None, float], votes: Mapping[str, Vote]) -> str:
+    """Return one sentence on why a document got its status."""
     best, *rivals = sorted((name for name in chances if name is not None), key=lambda name: -chances[name])
     if status is Status.ACCEPTED:
         sources = [source for source, vote in votes.items() if vote.accepted == best]
@@ -32,6 +33,7 @@ def reason(status: Status, chances: Mapping[str | None, float], votes: Mapping[s
 def explain(
     result: Result, votes: Mapping[str, Vote], page: PageFeatures, text: TextClassifier | None
 ) -> Explanation:
+    """Return a result with each classifier's log odds, and any text classifier's telling words."""
     if result.best is None:
         return Explanation(result)
     evidence = tuple(

@@ -13,30 +13,40 @@ MAX_NEURONS = 40  # A type's. Streams of the corpora never reach it; it bounds t
 
 @dataclass(eq=False)
 class Neuron:
+    """A prototype vector, with statistics of the points that it stands for and edges to its neighbours."""
+
     vector: Vector
     count: int = 0  # The points that it has taken since it was made,
     spread: float = 0.0  # and their summed distance.
     ages: dict[Neuron, int] = field(default_factory=dict, repr=False)  # Of the edge to each neighbour.
 
     def distance(self, point: Vector) -> float:
+        """Return the Euclidean distance to a point."""
         return float(np.linalg.norm(self.vector - point))
 
     def link(self, other: Neuron) -> None:
+        """Join two neurons by an edge, or reset the age of the edge that they have."""
         self.ages[other] = other.ages[self] = 0
 
 
 class Gas:
+    """The neurons of one type, which grow and move as points arrive."""
+
     def __init__(self) -> None:
         self.neurons: list[Neuron] = []
         self._kappa = 0.0
         self._chance = random.Random(0)
 
     def distances(self, point: Vector) -> Vector:
+        """Return each neuron's distance to a point."""
         vectors = np.reshape([neuron.vector for neuron in self.neurons], (len(self.neurons), len(point)))
         return np.asarray(np.linalg.norm(vectors - point, axis=1))
 
     def threshold(self, neuron: Neuron) -> float:
-        """The mean distance to its own points and its neighbours', or else half way to the nearest neuron."""
+        """Return the distance within which a point belongs to a neuron.
+
+        It is the mean distance to its own points and its neighbours', or else half way to the nearest neuron.
+        """
         count = neuron.count + sum(other.count for other in neuron.ages)
         if not count:
             # The nearest of all is the neuron itself, which leaves 0 for one that is alone.
@@ -45,18 +55,20 @@ class Gas:
         return (neuron.spread + beside) / count
 
     def learn(self, point: Vector) -> None:
+        """Add a point, as a new neuron or by moving the nearest. Beyond `MAX_NEURONS`, neurons are merged."""
         nearest = self._nearest(point)
         self._place(Neuron(point), nearest, [y.distance(point) > self.threshold(y) for y in nearest], 1)
         while len(self.neurons) > MAX_NEURONS:
             self._merge()
 
     def widen(self, size: int) -> None:
+        """Pad each neuron's vector with zeros to this size, after the vocabulary has grown."""
         for neuron in self.neurons:
             if len(neuron.vector) < size:
                 neuron.vector = np.append(neuron.vector, np.zeros(size - len(neuron.vector)))
 
     def _nearest(self, point: Vector) -> list[Neuron]:
-        """The nearest two, once there are two."""
+        """Return the two neurons nearest to a point, or none while there are fewer than two."""
         order = np.argsort(self.distances(point), kind="stable")
         return [self.neurons[index] for index in order[:2]] if len(order) > 1 else []
 
@@ -83,7 +95,10 @@ class Gas:
             del first.ages[other], other.ages[first]
 
     def _merge(self) -> None:
-        """Replays the neurons as points. One that is light, or near another, is likely to be taken in."""
+        """Merge neurons by replaying them as points.
+
+        One that is light, or near another, is likely to be taken in.
+        """
         old, self.neurons = self._chance.sample(self.neurons, len(self.neurons)), []
         vectors = np.array([neuron.vector for neuron in old])
         # The least step ends the merging even where all neurons coincide.

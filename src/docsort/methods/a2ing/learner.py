@@ -1,4 +1,4 @@
-"""Classifiers that answer side by side, and teach each other."""
+"""The A2ING model and learner, whose classifiers answer side by side and teach each other."""
 
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +13,7 @@ from docsort.results import Explanation
 
 
 class A2ingModel:
-    """The model: it answers, and learns nothing."""
+    """Decides on a document's first page by joining the votes of its classifiers. It learns nothing."""
 
     def __init__(self, classifiers: Sequence[Classifier]) -> None:
         self._classifiers = classifiers
@@ -24,6 +24,7 @@ class A2ingModel:
         return [term for text in self._texts() for term in text.vocabulary.terms]
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        """Return the answer for a document, with each type's chance."""
         if not self._classifiers[0].gases:
             return Untaught().decide(pages)
         votes = self._votes(next(iter(pages)))
@@ -31,6 +32,7 @@ class A2ingModel:
         return opinion(status, chances, explaining.reason(status, chances, votes))
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
+        """Return the answer for a document, with each classifier's vote and the telling words."""
         page = next(iter(pages))
         result = self.decide([page]).result
         return explaining.explain(result, self._votes(page), page, next(iter(self._texts()), None))
@@ -43,13 +45,17 @@ class A2ingModel:
 
 
 class A2ingLearner(A2ingModel):
+    """An A2ING model that goes on learning from a stream of documents."""
+
     def learn(self, example: TrainingExample) -> None:
+        """Train every classifier on an example whose type a person has named."""
         page = load(example.features)[0]
         for each in self._classifiers:
             each.note(example.type, page)
             each.learn(example.type, page)
 
     def let_stand(self, pages: Iterable[PageFeatures]) -> None:
+        """Teach an accepted document's type to each classifier that did not accept it by itself."""
         page = next(iter(pages))
         if (name := self.decide([page]).result.type) is None:
             return

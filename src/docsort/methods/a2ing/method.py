@@ -1,4 +1,4 @@
-"""The three methods, which differ only in their classifiers."""
+"""The three A2ING methods, which differ only in their classifiers."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -20,22 +20,28 @@ TEACHING_SHAPE_REACH = 0.08  # Beside the text classifier, which would learn its
 
 @dataclass(frozen=True)
 class A2ingMethod:
+    """The A2ING method with a shape classifier, a text classifier, or both."""
+
     shape: bool = False
     text: bool = False
     fixed_vocabulary: Sequence[str] | None = None  # For the paper's comparison. It never grows.
 
     @property
     def version(self) -> str:
+        """The version of the features that `extract` returns."""
         return f"a2ing {page_features.VERSION}{' shape' * self.shape}{' text' * self.text}"
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
+        """Return the serialised first page, with the text and the shape that the classifiers need."""
         budget = math.inf if self.text else 0
         return page_features.dump([(next(iter(pages)), budget)], ["shape"] if self.shape else [])
 
     def learner(self) -> A2ingLearner:
+        """Return a learner that knows no type yet."""
         return A2ingLearner(self._classifiers())
 
     def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        """Return a model of these examples. Their order does not matter."""
         if not examples:
             return Untaught()
         ordered = sorted(examples, key=lambda example: (example.features, example.type))

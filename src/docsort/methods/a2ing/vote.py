@@ -21,14 +21,18 @@ CLOSEST = 0.2  # Of the reach. A copy of an example would otherwise have an infi
 
 @dataclass(frozen=True)
 class Vote:
+    """Each type's share of the neurons' vote on one page."""
+
     chances: dict[str | None, float]  # None is "new to me". Types come nearest first, which breaks ties.
 
     @property
     def best(self) -> str | None:
+        """The type with the largest share, or None if a new type is likeliest."""
         return max(self.chances, key=self.chances.__getitem__)
 
     @property
     def status(self) -> Status:
+        """Whether the page is accepted, unknown or for review. Acceptance needs a lead of `MIN_MARGIN`."""
         if self.best is None:
             return Status.UNKNOWN
         first, second, *_ = sorted(self.chances.values(), reverse=True)
@@ -36,11 +40,15 @@ class Vote:
 
     @property
     def accepted(self) -> str | None:
+        """The best type if it is accepted, or else None."""
         return self.best if self.status is Status.ACCEPTED else None
 
 
 def vote(gases: Mapping[str, Gas], point: Vector, reach: float) -> Vote:
-    """A neuron at the edge of its own reach, which is `reach` at most, has one vote. So has "new to me"."""
+    """Return the vote of the neurons nearest to a point.
+
+    A neuron at the edge of its own reach, which is `reach` at most, has one vote. So has "new to me".
+    """
     neurons = [
         (distance, name, neuron)
         for name, gas in gases.items()
@@ -57,7 +65,10 @@ def vote(gases: Mapping[str, Gas], point: Vector, reach: float) -> Vote:
 
 
 def joined(votes: Sequence[Vote]) -> tuple[Status, dict[str | None, float]]:
-    """One classifier's acceptance is enough, unless another accepts another type."""
+    """Return the status and the chances that several classifiers' votes give together.
+
+    One classifier's acceptance is enough, unless another accepts another type.
+    """
     sure = [each for each in votes if each.accepted is not None]
     heard = sure or votes
     mean = Vote({name: fmean(each.chances[name] for each in heard) for name in heard[-1].chances})

@@ -1,4 +1,4 @@
-"""Augereau et al. (2013): a bag of words, a bag of visual words, and two ways to fuse them."""
+"""The methods of Augereau et al. (2013): a bag of words, a bag of visual words, and two fusions."""
 
 from docsort.methods.bags.fusion import Borda, Stacked
 from docsort.methods.bags.histograms import VisualWords, Words

@@ -1,4 +1,7 @@
-"""When not to answer. The paper always does, so this rule is our own. It never changes the best type."""
+"""Decides whether the best type is accepted, goes to review, or gives way to "unknown".
+
+The paper always answers, so this rule is our own. It never changes the best type.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,7 +19,7 @@ from docsort.results import Status
 
 
 class Bounds(NamedTuple):
-    """Of a page's likeness to a type, as a share of what is usual among that type's examples."""
+    """Limits on a page's likeness to a type, as shares of what is usual among that type's examples."""
 
     far: float
     near: float
@@ -33,7 +36,7 @@ STEEPNESS = 5  # The chance of "new to me" is a half at `far`, and under 1% at `
 
 
 class AcceptanceRule:
-    """Accept a type that the SVMs are sure of, if the page is about as like its examples as they are."""
+    """Accepts a type that the SVMs are sure of, if the page is about as like its examples as they are."""
 
     def __init__(self, types: Sequence[str], classifiers: Sequence[BagClassifier], labels: Labels) -> None:
         self._types = types
@@ -53,7 +56,7 @@ class AcceptanceRule:
         self._near = near * np.maximum(usual, least)
 
     def opinion(self, chances: Numbers, likeness: Floats) -> Opinion:
-        """From the chance of each type, and each part's likeness of the page to each example."""
+        """Return the answer, given each type's chance and the page's likeness to each example in each bag."""
         closest = np.maximum.reduceat(likeness, self._starts, axis=1)[self._judge, np.arange(len(chances))]
         nearness = (closest - self._far) / (self._near - self._far)
         new = float(1 / (1 + np.exp(STEEPNESS * nearness.max())))
@@ -76,7 +79,7 @@ class AcceptanceRule:
 
 
 def _usual(examples: Floats) -> float:
-    """An example's likeness to the nearest other. A lone one has only itself to go by."""
+    """Return the median likeness of an example to its nearest other. A lone one has only itself to go by."""
     if len(examples) == 1:
         return 1.0
     likeness = examples @ examples.T

@@ -11,6 +11,8 @@ from docsort.ocr.runtime import Floats
 
 
 class BagClassifier:
+    """An SVM on the histograms of one bag, whose scores Platt's scaling turns into chances."""
+
     def __init__(self, bag: Bag, pages: Sequence[PageFeatures], labels: Labels) -> None:
         self.bag = bag
         self.examples = np.array([bag.histogram(page) for page in pages])
@@ -21,11 +23,12 @@ class BagClassifier:
         self.held_out = self._platt(scores)
 
     def chances(self, histograms: Floats) -> Numbers:
+        """Return each type's chance for each row of histograms."""
         return self._platt(self._svm.scores(histograms))
 
 
 class Fusion:
-    """From each part's chances to one set. A part on its own needs no more than this."""
+    """Joins the chances of several classifiers into one set. This base passes on those of a lone one."""
 
     def __init__(self, classifiers: Sequence[BagClassifier], labels: Labels) -> None:
         pass
@@ -35,7 +38,7 @@ class Fusion:
 
 
 class Borda(Fusion):
-    """A type gets a point for each rival that a part ranks below it."""
+    """Fuses by Borda count: a type gets a point for each rival that a classifier ranks below it."""
 
     def __call__(self, chances: Sequence[Numbers]) -> Numbers:
         points = np.sum([(each[:, :, None] > each[:, None, :]).sum(axis=2) for each in chances], axis=0)
@@ -47,7 +50,7 @@ class Borda(Fusion):
 
 
 class Stacked(Fusion):
-    """A third SVM, taught by the same examples as the parts."""
+    """Fuses with a third SVM, which is taught by the same examples as the two classifiers."""
 
     def __init__(self, classifiers: Sequence[BagClassifier], labels: Labels) -> None:
         # Held-out chances teach it about as well on receipts, and far worse on genres.

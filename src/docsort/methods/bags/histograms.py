@@ -24,11 +24,14 @@ _LETTERS = regex.compile(r"[\p{L}\p{M}]+")  # In many scripts, the vowels are ma
 
 
 def words_in(lines: Iterable[str]) -> list[str]:
+    """Return the case-folded words of some lines whose lengths are in `WORD_LENGTHS`, with repeats."""
     runs = _LETTERS.findall(unicodedata.normalize("NFKC", " ".join(lines)).casefold())
     return [run for run in runs if len(run) in WORD_LENGTHS]
 
 
 class Words:
+    """A bag of the most frequent words of the examples."""
+
     source = "words"
 
     def __init__(self, examples: Sequence[PageFeatures]) -> None:
@@ -36,17 +39,20 @@ class Words:
         self.vocabulary = sorted(counts, key=lambda word: (-counts[word], word))[:BINS]
 
     def histogram(self, page: PageFeatures) -> Floats:
+        """Return the square root of each vocabulary word's share of the page's words."""
         counts = Counter(words_in(page.lines(math.inf)))
         return _damped([counts[word] for word in self.vocabulary], counts.total())
 
     def telling(self, examples: Floats, own: NDArray[np.bool_]) -> list[str]:
-        """The words that set these examples apart from the rest, the most telling first."""
+        """Return the words that set the `own` examples apart from the rest, the most telling first."""
         used = examples > 0
         lead = used[own].mean(axis=0) - used[~own].sum(axis=0) / max(int((~own).sum()), 1)
         return [self.vocabulary[index] for index in np.argsort(-lead, kind="stable") if lead[index] > TELLING]
 
 
 class VisualWords:
+    """A bag of visual words, which are clusters of the examples' SIFT descriptors."""
+
     source = "visual words"
 
     def __init__(self, examples: Sequence[PageFeatures]) -> None:
@@ -62,6 +68,7 @@ class VisualWords:
         self.centres = centres.round().astype(np.uint8)
 
     def histogram(self, page: PageFeatures) -> Floats:
+        """Return the square root of each visual word's share of the page's keypoints."""
         found, centres = page.descriptors["keypoints"]().astype(np.float32), self.centres.astype(np.float32)
         closeness = found @ centres.T - (centres**2).sum(axis=1) / 2
         nearest = closeness.argmax(axis=1) if closeness.size else np.empty(0, int)
@@ -72,5 +79,5 @@ Bag = Words | VisualWords
 
 
 def _damped(counts: Sequence[int], total: int) -> Floats:
-    """Roots of shares, so that neither a page's length nor one repeated word outweighs the rest."""
+    """Return the roots of the shares, so that neither a page's length nor one repeated word dominates."""
     return np.asarray(np.sqrt(np.divide(counts, max(total, 1))), np.float32)

@@ -1,4 +1,4 @@
-"""The methods, which differ in their bags and in how they join them."""
+"""The bag methods and their model. The methods differ in their bags and in how they join them."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -21,23 +21,30 @@ from docsort.results import Evidence, Explanation, Neighbour
 
 @dataclass(frozen=True)
 class BagsMethod:
+    """A method that classifies a first page by one or two bags, and fuses their answers."""
+
     bags: tuple[type[Bag], ...]
     fusion: type[Fusion] = Fusion
 
     @property
     def version(self) -> str:
+        """The version of the features that `extract` returns."""
         return f"bags {page_features.VERSION} {', '.join(bag.source for bag in self.bags)}"
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
+        """Return the serialised first page, with the text and the keypoints that the bags need."""
         budget = math.inf if Words in self.bags else 0
         descriptors = ["keypoints"] if VisualWords in self.bags else []
         return page_features.dump([(next(iter(pages)), budget)], descriptors)
 
     def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        """Return a model of these examples. Their order does not matter."""
         return BagsModel(self, examples) if examples else Untaught()
 
 
 class BagsModel:
+    """A trained classifier for each bag, with their fusion and the rule for accepting an answer."""
+
     def __init__(self, method: BagsMethod, examples: Sequence[TrainingExample]) -> None:
         ordered = by_content(examples)
         pages = [page_features.load(example.features)[0] for example in ordered]
@@ -49,10 +56,12 @@ class BagsModel:
         self._acceptance = AcceptanceRule(self._types, self._classifiers, self._labels)
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        """Return the answer for a document, with each type's chance."""
         votes, likeness = self._compare(next(iter(pages)))
         return self._acceptance.opinion(self._fusion(votes)[0], likeness)
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
+        """Return the answer for a document, with each bag's vote, the nearest examples and telling words."""
         page = next(iter(pages))
         votes, likeness = self._compare(page)
         result = self._acceptance.opinion(self._fusion(votes)[0], likeness).result
@@ -79,7 +88,7 @@ class BagsModel:
         return explanation
 
     def _compare(self, page: PageFeatures) -> tuple[list[Numbers], Floats]:
-        """By each part: the chance of each type, and the likeness to each example."""
+        """Return, for each bag, the chance of each type and the page's likeness to each example."""
         seen = [(classifier, classifier.bag.histogram(page)) for classifier in self._classifiers]
         votes = [classifier.chances(histogram[None]) for classifier, histogram in seen]
         return votes, np.array([classifier.examples @ histogram for classifier, histogram in seen])

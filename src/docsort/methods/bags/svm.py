@@ -21,10 +21,13 @@ FLATTEST = 0.1  # The sigmoid always rises, so the likeliest type is the one tha
 
 
 class Setting(NamedTuple):
+    """The cost and the kernel of an SVM."""
+
     cost: float
     gamma: float | None = None  # Of the RBF kernel. Without one, the kernel is linear.
 
     def kernel(self, these: Floats, those: Floats) -> Numbers:
+        """Return the kernel's value for each pair of rows."""
         products = (these @ those.T).astype(np.float64)
         if self.gamma is None:
             return products
@@ -48,21 +51,27 @@ class Svm:
 
     @classmethod
     def train(cls, setting: Setting, examples: Floats, labels: Labels) -> Svm:
+        """Return the SVMs that these labelled examples give."""
         return cls(setting, examples, *_solve(setting.kernel(examples, examples), labels, setting.cost))
 
     def scores(self, vectors: Floats) -> Numbers:
+        """Return each type's score for each row of vectors."""
         return self.setting.kernel(vectors, self.examples) @ self.weights + self.offsets
 
 
 @dataclass(frozen=True)
 class Platt:
-    """One sigmoid for all types: five examples are too few to give each its own."""
+    """Turns SVM scores into chances, by Platt's scaling.
+
+    All types share one sigmoid, since five examples are too few to give each its own.
+    """
 
     slope: float
     offset: float
 
     @classmethod
     def fit(cls, scores: Numbers, labels: Labels) -> Platt:
+        """Return the rising sigmoid that best fits these scores to their labels."""
         from scipy.optimize import minimize
 
         own = labels[:, None] == np.arange(scores.shape[1])
@@ -80,7 +89,7 @@ class Platt:
 
 
 def held_out(setting: Setting, examples: Floats, labels: Labels) -> Numbers:
-    """Each example's scores from a machine that has not seen it, unless it is the only one of its type."""
+    """Return each example's scores from an SVM that has not seen it, unless it is its type's only one."""
     kernel, folds = setting.kernel(examples, examples), _places(labels) % FOLDS
     alone = np.bincount(labels)[labels] == 1
     scores = np.empty((len(labels), labels.max() + 1))
@@ -92,7 +101,7 @@ def held_out(setting: Setting, examples: Floats, labels: Labels) -> Numbers:
 
 
 def tuned(examples: Floats, labels: Labels) -> Setting:
-    """The RBF setting that cross-validation finds best. The examples come type by type."""
+    """Return the RBF setting that cross-validation finds best. The examples must come type by type."""
     of_each = max(FOLDS, TUNING_EXAMPLES // (int(labels.max()) + 1))
     few = np.flatnonzero(_places(labels) < of_each)[:TUNING_EXAMPLES]
 
@@ -103,7 +112,7 @@ def tuned(examples: Floats, labels: Labels) -> Setting:
 
 
 def _places(labels: Labels) -> Labels:
-    """How many of its type come before each example."""
+    """Return how many examples of its own type come before each example."""
     return np.asarray(np.tril(labels[:, None] == labels, -1).sum(axis=1))
 
 

@@ -22,7 +22,10 @@ COUNTED_UP = 3.0  # What two page numbers in a row add to the log odds that page
 
 
 class Run:
-    """The pages of a batch that have something on them. It keeps only a few numbers for each."""
+    """The printed pages of a batch, in order, among which cuts are sought.
+
+    It keeps only a few numbers for each.
+    """
 
     def __init__(self, samples: Samples) -> None:
         self.types: list[str | None] = []  # Of a document that would start at each.
@@ -37,6 +40,7 @@ class Run:
         self.preceded: dict[int, float] = {}
 
     def add(self, sight: Sight) -> None:
+        """Append a page, and work out the signs of a cut between it and the page before."""
         if self._last:
             self._signs.append(own := signs.signs(self._last, sight))
             if own.later_number and (stated := sight.glance.numbering):
@@ -70,7 +74,7 @@ class Run:
         return odds
 
     def signs(self) -> Callable[[int, State], Signs]:
-        """Of a page, given the document so far."""
+        """Return a function that gives the signs of a cut before a page, given the document so far."""
         fixed = signs.with_sizes(self._signs, self._sizes)
 
         def at(index: int, state: State) -> Signs:
@@ -80,7 +84,10 @@ class Run:
         return at
 
     def chances(self, separated: Collection[int] = ()) -> list[float]:
-        """Of a cut before each page. Those at the `separated` places follow a separator sheet."""
+        """Return the chance of a cut before each page.
+
+        Those at the `separated` places follow a separator sheet.
+        """
         if not self.types:
             return []
 

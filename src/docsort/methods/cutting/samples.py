@@ -21,28 +21,34 @@ _TYPES = 5  # Whose later pages a page may be.
 
 @dataclass(frozen=True)
 class Nearness:
-    """From 0 to 1, to the nearest of some pages."""
+    """A page's likeness in text and in look to the nearest of some pages, each from 0 to 1."""
 
     text: float = 0.0
     look: float = 0.0
 
     @property
     def both(self) -> float:
+        """The sum of the two likenesses, from 0 to 2."""
         return self.text + self.look
 
 
 @dataclass(frozen=True)
 class Resemblance:
+    """How much a page resembles the examples' first pages and their later pages."""
+
     first: Nearness  # To any type's first pages.
     later: dict[str, Nearness]  # To the later pages of the nearest few types, nearest first.
     figures: frozenset[str] = frozenset()  # Those of the page that no example has, as it would a postcode.
 
     @property
     def any_later(self) -> Nearness:
+        """The nearness to the later pages of the nearest type, or zero if no example has any."""
         return next(iter(self.later.values()), Nearness())
 
 
 class Samples:
+    """The pages and lengths of the examples, with which the pages of a batch are compared."""
+
     def __init__(self, examples: Iterable[tuple[str, Sequence[PageFeatures]]]) -> None:
         self._lengths: dict[str, list[int]] = {}
         self._figures: set[str] = set()
@@ -63,6 +69,7 @@ class Samples:
             self._texts = Cosines(vocabulary, 0, np.ones(len(vocabulary.terms)), np.ones(1), 1.0)
 
     def resemblance(self, page: Glance) -> Resemblance:
+        """Return how near a page is to the examples' first pages, and to the nearest types' later pages."""
         figures = _figures(page.top + page.head + page.foot) - self._figures
         if not self._rows:
             return Resemblance(Nearness(), {}, figures)
@@ -76,7 +83,7 @@ class Samples:
         return Resemblance(near[None], {type: near[type] for type in types[:_TYPES]}, figures)
 
     def ending(self, type: str | None, length: int) -> float:
-        """The log odds that a document of this type has no more pages than so many."""
+        """Return the log odds that a document of this type has at most `length` pages."""
         lengths = np.array(self._lengths.get(type or "", []))
         if length >= LONGEST or not len(lengths):
             return 0.0

@@ -24,7 +24,10 @@ _PRIOR_PAGES = 3  # Further pages, without which any size would be rare in a sma
 
 
 class Signs(NamedTuple):
-    """Each from 0 to 1, but for `lead` and `ending`, which have a sign."""
+    """The signs for and against a cut before a page.
+
+    Each is from 0 to 1, except that `lead` and `ending` may be negative.
+    """
 
     base: float = 0
     # Of the page alone.
@@ -68,19 +71,27 @@ WORTH = Signs(
 
 @dataclass(frozen=True)
 class Sight:
+    """All that is known of one page of a batch: what was read, what it resembles, and the model's answer."""
+
     glance: Glance
     resemblance: Resemblance
     result: Result | None  # If it were a document. None if the model was not asked.
 
 
 def is_worth_asking(page: Glance, near: Resemblance) -> bool:
-    """The model reads furthest where it finds nothing, which is wasted on a page that starts no document."""
+    """Return whether a page may start a document, and so is worth classifying.
+
+    The model reads furthest where it finds nothing, which is wasted on a page that starts no document.
+    """
     is_later = page.numbering and page.numbering.total and page.numbering.page > 1
     return not is_later and near.first.both >= max(near.any_later.both, FAR)
 
 
 def signs(previous: Sight, now: Sight) -> Signs:
-    """All that needs neither the whole batch nor the document so far."""
+    """Return the signs of a cut between two pages.
+
+    Those that need the whole batch or the document so far are left at 0.
+    """
     page, first, later = now.glance, now.resemblance.first, now.resemblance.any_later
     before, last = previous.glance, previous.glance.numbering
     # A later page on the same letterhead passes for a document too.
@@ -114,7 +125,10 @@ def signs(previous: Sight, now: Sight) -> Signs:
 
 
 def with_sizes(found: Sequence[Signs], sizes: Sequence[tuple[float, float]]) -> list[Signs]:
-    """For each page but the first. A feeder that crops to the paper shows which pages are one sheet."""
+    """Return the signs of each page but the first, with those of an equal size filled in.
+
+    A feeder that crops to the paper shows which pages are one sheet.
+    """
     logs, completed = np.log(sizes), []
     for index, each in enumerate(found, 1):
         apart = np.abs(logs - logs[index]).max(axis=1)
@@ -129,5 +143,5 @@ def with_sizes(found: Sequence[Signs], sizes: Sequence[tuple[float, float]]) -> 
 
 
 def _is_standard(size: tuple[float, float]) -> bool:
-    """By shape, since a file may not know its resolution."""
+    """Return whether a size has a standard paper's shape, since a file may not know its resolution."""
     return any(abs(size[1] / size[0] * short / long - 1) < OTHER_SIZE for short, long in PAPERS.values())

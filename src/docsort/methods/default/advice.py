@@ -24,6 +24,7 @@ VARIED_SHARE, UNRECOGNISED = 0.4, 0.35
 
 
 def advise(shortlists: Shortlists) -> Iterator[Advice]:
+    """Yield advice on mislabelled examples, types that look like one, and types that need more examples."""
     doubts: list[tuple[TrainingExample, str | None]] = []
     same_pairs, unrecognised = set[tuple[str, ...]](), Counter[str]()
     for features in shortlists.doubtful():

@@ -1,4 +1,7 @@
-"""An example's features: its pages, then its terms, so that a model opens without going through any text."""
+"""Packs and unpacks the features that an example keeps.
+
+Its terms are stored after its pages, so that a model opens without going through any text.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -32,6 +35,7 @@ FOOTER = np.dtype([("words", TERM, len(STAGES)), ("grams", TERM, len(STAGES)), (
 
 
 def extract(pages: Iterable[PageFeatures]) -> bytes:
+    """Return a document's serialised pages, followed by its words, its grams and a `FOOTER`."""
     kept = list(budgeted(pages))
     dumped = page_features.dump(
         kept, ["ink_maps"], also=map(verifiable, whole_pages([page for page, _ in kept]))
@@ -49,11 +53,15 @@ def _by_stage(nested: Sequence[Terms]) -> bytes:
 
 
 def footers(examples: Sequence[TrainingExample]) -> NDArray[np.void]:
+    """Return the `FOOTER` record of each example."""
     return np.frombuffer(b"".join(example.features[-FOOTER.itemsize :] for example in examples), FOOTER)
 
 
 def all_grams(examples: Sequence[TrainingExample], counts: NDArray[np.uint32]) -> Terms:
-    """One example's after another's."""
+    """Return the grams of all the examples, one example's after another's.
+
+    `counts` says how many each has.
+    """
     starts = (-FOOTER.itemsize - TERM.itemsize * counts.astype(int)).tolist()
     own = (
         memoryview(each.features)[start : -FOOTER.itemsize]
@@ -63,7 +71,7 @@ def all_grams(examples: Sequence[TrainingExample], counts: NDArray[np.uint32]) -
 
 
 class ExampleFeatures:
-    """An example, unpacked."""
+    """An example with its stored pages, words and grams unpacked."""
 
     def __init__(self, example: TrainingExample) -> None:
         self.example, self.type, self.name = example, example.type, example.name
@@ -90,7 +98,7 @@ class ExampleFeatures:
 
     @cached_property
     def ink_maps(self) -> NDArray[np.void]:
-        """Those of its first page and of each that follows, blank or not."""
+        """The ink maps of its first page and of each that follows, blank or not."""
         return ink_maps_of(self.pages[0])
 
 

@@ -25,7 +25,10 @@ _ROWS = 500
 
 
 class Index:
-    """The examples come type by type."""
+    """An inverted index of the examples' grams, with sketches of their looks.
+
+    The examples must come type by type.
+    """
 
     def __init__(self, examples: Sequence[TrainingExample]) -> None:
         from scipy.sparse import csr_array  # A tenth of a second, which a small model need not pay.
@@ -42,14 +45,17 @@ class Index:
         self._holders = rows.T.tocsr()
 
     def scores(self, look: Floats, seen: View) -> Vector:
-        """The share of the text that each example has, with rare grams counting most, and the look."""
+        """Return a document's rough likeness to each example.
+
+        It adds the look to the share of the text that the example has, in which rare grams count most.
+        """
         rows = self._holders[seen.grams % BUCKETS]
         weights = seen.gram_weights * np.log((len(self._looks) + 1) / (np.diff(rows.indptr) + 1))
         shares = weights @ rows / (weights.sum() + 1e-9)
         return np.asarray(shares + LOOK_SHARE * likeness(sketch(look)[None], self._looks)[0])
 
     def outliers(self) -> Iterator[ExampleFeatures]:
-        """The examples that are nearest to another type, or far from their own."""
+        """Yield the examples that are nearest to another type, or far from their own."""
         sizes, belonging = np.diff(self.starts), self._belonging()
         labels = np.repeat(np.arange(len(sizes)), sizes)
         for index in np.flatnonzero(
@@ -72,7 +78,7 @@ class Index:
         return np.concatenate(nearest)
 
     def _belonging(self) -> Vector:
-        """How many grams each example shares with the rest of its type, over what is usual there."""
+        """Return how many grams each example shares with the rest of its type, over what is usual there."""
         rows, shares = self._holders.T.tocsr(), []
         for start, end in zip(self.starts, self.starts[1:], strict=False):
             own = rows[start:end].astype(np.float32)

@@ -163,5 +163,8 @@ def verified(case: Case, decision: Decision, examples: Shortlists, match: Match,
 
 
 def _resemblance(case: Case) -> float:
-    """Among types with close scores, the one with more of its telling text found is the likelier."""
+    """Return a key that ranks types by likeness.
+
+    Among types with close scores, the one with more of its telling text found is the likelier.
+    """
     return case.contender.signals["score"] + case.contender.signals["heading_found"] / 2

@@ -20,7 +20,10 @@ NEIGHBOURS = 5
 
 
 class Kernel:
-    """The examples come type by type. A stage is worked out when it is first asked for."""
+    """Measures the likeness among the examples, and of a document to each.
+
+    The examples must come type by type. A stage is worked out when it is first asked for.
+    """
 
     def __init__(self, examples: Sequence[ExampleFeatures]) -> None:
         self.examples = examples
@@ -40,16 +43,21 @@ class Kernel:
         self._stages: dict[int, tuple[Cosines, Cosines]] = {}
 
     def among(self, stage: int) -> Vector:
+        """Return the weighted likeness in text and look of each two examples, as read by a stage."""
         by_gram, by_word = self._cosines(stage)
         return GRAM_SHARE * by_gram.among + WORD_SHARE * by_word.among + self._looks_among
 
     def to_text(self, view: View, stage: int) -> Vector:
+        """Return the weighted likeness of a document's text to each example's, as read by a stage."""
         by_gram, by_word = self._cosines(stage)
         words = by_word.to(view.words, np.ones(len(view.words)))
         return GRAM_SHARE * by_gram.to(view.grams, view.gram_weights) + WORD_SHARE * words
 
     def to_look(self, look: Floats) -> Vector:
-        """From 0 to 1: it is not yet weighted by its share."""
+        """Return the likeness of a look to each example's, from 0 to 1.
+
+        It is not yet weighted by its share.
+        """
         return np.asarray(likeness(look[None], self._looks)[0], np.float64)
 
     def _cosines(self, stage: int) -> tuple[Cosines, Cosines]:

@@ -177,7 +177,7 @@ class Matcher:
         return np.flatnonzero((self.kernel.labels == label) & ~self.regression.suspect)
 
     def stands_apart(self, example: int, among: Indices) -> bool:
-        """Whether an example lacks the text that these others of its type share."""
+        """Return whether an example lacks the text that these others of its type share."""
         grams, others = self.kernel.grams, among[among != example]
         if len(others) < 3:
             return False

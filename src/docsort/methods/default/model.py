@@ -20,23 +20,28 @@ from docsort.results import Advice, Candidate, Explanation, Result, Status
 
 
 class DefaultMethod:
+    """The method that compares look and text with the examples, and verifies their fixed lines."""
+
     version = (
         f"default {page_features.VERSION} {BUDGETS}+{VERIFYING_BUDGET} {LATER_BUDGET} "
         f"{example_features.VERSION}"
     )
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
+        """Return the features that an example keeps of a document."""
         return example_features.extract(pages)
 
     def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        """Return a model of these examples. Their order does not matter."""
         return DefaultModel(examples) if examples else Untaught()
 
     def learner(self) -> Learner:
+        """Return a learner that knows no type yet, and fits a new model after each example."""
         return _Refitting()
 
 
 class _Refitting:
-    """It learns from people alone, and is always the model that their answers so far would give."""
+    """A learner that is always the model that people's answers so far would give. It learns from no other."""
 
     def __init__(self) -> None:
         self._examples: list[TrainingExample] = []
@@ -54,7 +59,10 @@ class _Refitting:
 
 
 class DefaultModel:
-    """A model that is no more than its examples. All else is worked out from them when first needed."""
+    """Decides on documents by the default method.
+
+    It holds only its examples, and works out all else from them when first needed.
+    """
 
     def __init__(self, examples: Sequence[TrainingExample], decision: Decision | None = None) -> None:
         self._examples, self._decision = tuple(examples), decision

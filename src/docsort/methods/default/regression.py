@@ -13,7 +13,10 @@ SUSPECT_MARGIN, SUSPECT_RIDGE = 0.05, 1.0
 
 
 class Regression:
-    """It does not depend on the order of the examples."""
+    """Scores types by kernel ridge regression, and finds the examples that may be mislabelled.
+
+    It does not depend on the order of the examples.
+    """
 
     def __init__(self, kernel: Kernel) -> None:
         self._kernel, labels, count = kernel, kernel.labels, len(kernel.types)
@@ -44,6 +47,7 @@ class Regression:
         self.weakest = float((left_out[own] + 1 / count)[tried & ~self.suspect].min(initial=1))
 
     def dual(self, stage: int) -> Vector:
+        """Return a stage's dual coefficients, which turn likenesses to examples into scores for types."""
         if stage not in self._duals:
             self._duals[stage] = self._inverse(stage) @ self._targets
         return self._duals[stage]

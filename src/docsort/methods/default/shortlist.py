@@ -1,6 +1,7 @@
-"""Which examples a document is measured against. In a large model, they are those of the nearest few types.
+"""Chooses the examples that a document is measured against.
 
-So the cost of a decision, and of a new example, hardly grows with the model.
+In a large model, they are those of the nearest few types. So the cost of a decision, and of a new example,
+hardly grows with the model.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,6 +28,8 @@ RIVAL, AS_GOOD = 0.75, 0.03
 
 
 class Shortlists:
+    """Holds a model's examples, and matches a document against all of them or against the nearest."""
+
     def __init__(self, examples: Sequence[TrainingExample]) -> None:
         self.examples = ordered = by_content(examples)
         unpacked = lru_cache(2 * MAX_UNINDEXED)(lambda index: ExampleFeatures(ordered[index]))
@@ -37,7 +40,7 @@ class Shortlists:
         self._index = Index(ordered) if len(ordered) > MAX_UNINDEXED else None
 
     def matches(self, pages: Sequence[PageFeatures], stages: Iterable[int]) -> Iterator[Match]:
-        """At each stage in turn. Lines are read only when a stage is asked for."""
+        """Yield a document's match at each stage in turn. Lines are read only when a stage is asked for."""
         chosen = () if self._index else tuple(range(len(self.examples)))
         for stage in stages:
             look, seen = pages[0].look, view(pages, stage)
@@ -52,7 +55,7 @@ class Shortlists:
         return aligned.layout(peers.index(example))
 
     def doubtful(self) -> Iterator[ExampleFeatures]:
-        """The examples worth a closer look."""
+        """Yield the examples worth checking for a wrong label. In a large model, only its outliers are."""
         return self._index.outliers() if self._index else map(ExampleFeatures, self.examples)
 
 

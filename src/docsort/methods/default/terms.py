@@ -14,12 +14,14 @@ Indices = NDArray[np.intp]
 
 
 class StagedTerms(NamedTuple):
+    """A text's terms, ordered and counted by the stage that reads them."""
+
     terms: Terms  # In order of the stage that first reads them.
     counts: Sequence[int]  # How many have been read by each stage.
 
 
 class Vocabulary:
-    """Every term of the examples."""
+    """Every term of the examples, with the examples that have it and the stage that reads it there."""
 
     def __init__(self, texts: Sequence[StagedTerms]) -> None:
         self.size, self._counts = len(texts), np.array([text.counts for text in texts])
@@ -32,18 +34,21 @@ class Vocabulary:
         )  # The examples that have each term.
 
     def holders(self, examples: Indices) -> Indices:
-        """How many of these examples have each term."""
+        """Return how many of these examples have each term."""
         return np.bincount(self._own(examples, -1), minlength=len(self.terms))
 
     def most_in_one_type(self, labels: Indices) -> Vector:
-        """The labels come in runs."""
+        """Return, for each term, the most examples of one type that have it.
+
+        Equal labels must be adjacent.
+        """
         top = np.ones(len(self.terms))
         for own in np.split(self._columns, self._starts[1 + np.flatnonzero(np.diff(labels))]):
             top[own] = np.maximum(top[own], np.bincount(own)[own])
         return top
 
     def shared(self, examples: Indices, stage: int) -> tuple[Indices, Vector]:
-        """The terms that these examples have by this stage, and the share of them that has each."""
+        """Return the columns of these examples' terms by a stage, and the share of them that has each."""
         columns, counts = np.unique(self._own(examples, stage), return_counts=True)
         return columns, counts / len(examples)
 
@@ -65,7 +70,10 @@ class Vocabulary:
         return row[:-1]
 
     def entries(self, stage: int, weights: Vector, stage_weights: Vector) -> tuple[Indices, Indices, Vector]:
-        """Example, term and value, as read by this stage. Each term has a weight, and each stage a stress."""
+        """Return the example, the column and the value of each term that has been read by a stage.
+
+        A value is the term's weight times that of the stage that first reads it.
+        """
         read = self._stages <= stage
         rows, columns = np.repeat(np.arange(self.size), self._counts[:, stage]), self._columns[read]
         return rows, columns, weights[columns] * stage_weights[self._stages[read]]
@@ -83,7 +91,10 @@ class Cosines:
 
     @cached_property
     def among(self) -> Vector:
-        """Few terms are in two examples, so a dense product is quick, and spares a worker SciPy's import."""
+        """The cosine of each two examples.
+
+        Few terms are in two examples, so a dense product is quick, and spares a worker SciPy's import.
+        """
         shared = np.bincount(self._columns, minlength=1) > 1
         kept, dense = shared[self._columns], np.zeros((len(self._norms), np.count_nonzero(shared)))
         dense[self._rows[kept], shared.cumsum()[self._columns[kept]] - 1] = self._values[kept]
@@ -92,6 +103,7 @@ class Cosines:
         return np.asarray(products / np.outer(self._norms, self._norms))
 
     def to(self, text: Terms, values: Vector) -> Vector:
+        """Return the cosine between each example and a text, whose terms have these values."""
         known = self._vocabulary.spread(text, values)
         query = known * self._weights
         norm = np.sqrt(query @ query + self._new**2 * abs(values @ values - known @ known)) + 1e-9

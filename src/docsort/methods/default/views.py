@@ -36,11 +36,14 @@ class LinesRead:
 
     @property
     def texts(self) -> list[str]:
+        """The text of every line that was read, page after page."""
         return [line for _, read in self.lines for line in read]
 
 
 @dataclass(frozen=True)
 class View(LinesRead):
+    """The lines that have been read of a document by one stage, with their grams and words."""
+
     grams: Terms
     gram_weights: NDArray[np.float64]  # For each gram.
     words: Terms
@@ -48,6 +51,7 @@ class View(LinesRead):
 
 
 def budgeted(pages: Iterable[PageFeatures], stage: int = LAST_STAGE) -> Iterator[tuple[PageFeatures, float]]:
+    """Yield each page that a stage reads, with its budget for reading."""
     budgets = [BUDGETS[stage]] if stage < LAST_STAGE else [BUDGETS[-1], *[LATER_BUDGET] * LEADING_PAGES]
     return zip(islice(pages, len(budgets)), budgets, strict=False)
 
@@ -73,11 +77,13 @@ def top_grams(page: PageFeatures) -> frozenset[int]:
 
 
 def reading(pages: Sequence[PageFeatures], stage: int) -> LinesRead:
+    """Read a document as far as a stage allows, and return those lines."""
     read = tuple((page.number, page.lines(budget)) for page, budget in budgeted(pages, stage))
     return LinesRead(read)
 
 
 def view(pages: Sequence[PageFeatures], stage: int) -> View:
+    """Read a document as far as a stage allows, and return those lines with their terms."""
     read, costs = reading(pages, stage), pages[0].costs[: pages[0].affordable(sum(pages[0].costs))]
     unread = float(np.log((sum(costs) + 5) / (sum(costs[: len(read.lines[0][1])]) + 5)))
     grams = _union(map(text.grams, read.texts))

@@ -26,6 +26,8 @@ class FirstPages:
 
 @dataclass(frozen=True)
 class Proposal:
+    """A group of documents that seem to be of one type, with a suggested name."""
+
     name: str
     # Each document's places in the input, which are several if it has copies. The most typical comes first.
     documents: tuple[tuple[int, ...], ...]
@@ -33,9 +35,10 @@ class Proposal:
 
 
 def propose(features: Sequence[bytes], taken: Iterable[str] = ()) -> list[Proposal]:
-    """Every document in one group, largest first. Neither their order nor their copies play a part.
+    """Return named groups, largest first, that hold each document once.
 
-    `features` are as a method extracts them. No name is one of `taken`, whatever its case.
+    Neither the documents' order nor their copies play a part. `features` are as a method extracts them. No
+    name is one of `taken`, whatever its case.
     """
     places: dict[bytes, list[int]] = {}
     for place, each in enumerate(features):

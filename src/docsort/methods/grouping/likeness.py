@@ -1,4 +1,7 @@
-"""How alike two first pages are. The rest of the pile has no say, so it may be small, or all of one type."""
+"""Measures how alike two first pages are.
+
+The other documents have no say, so they may be few, or all of one type.
+"""
 
 from collections.abc import Iterable
 
@@ -22,7 +25,7 @@ _BLOCK = 256  # Rows at a time, which bounds the memory beside the result.
 
 
 class PageVectors:
-    """The cosine of the pages' runs of characters, with their look as a few more terms."""
+    """Compares pages by the cosine of their runs of characters, with their look as a few more terms."""
 
     def __init__(self, pages: Iterable[PageFeatures]) -> None:
         looks, terms, weights = [], [], []
@@ -40,7 +43,7 @@ class PageVectors:
         self._norms = np.sqrt([each @ each + LOOK_WORTH for each in weights], dtype=np.float32)
 
     def likeness(self) -> Floats:
-        """From 0 to 1, for every pair."""
+        """Return the likeness of each two pages, from 0 to 1."""
         count = len(self._looks)
         among = np.empty((count, count), np.float32)
         for start in range(0, count, _BLOCK):
@@ -51,7 +54,7 @@ class PageVectors:
         return among
 
     def typicality(self, rows: Rows) -> Floats:
-        """Each member's mean likeness to the others, or to an even sample of them in a large group."""
+        """Return each member's mean likeness to the others, or to an even sample of them in a large group."""
         if len(rows) == 1:
             return np.ones(1, np.float32)
         sample = rows[:: 1 + len(rows) // _BLOCK]

@@ -14,7 +14,10 @@ MIN_RELATIVE_LIKENESS = 0.75
 
 
 def merge(likeness: Floats) -> list[Rows]:
-    """The rows of each group. It works in the symmetric matrix that it is given, which is large."""
+    """Cluster the rows of a symmetric matrix of likenesses, and return the rows of each group.
+
+    It overwrites the matrix, which is too large to copy.
+    """
     count = len(likeness)
     np.fill_diagonal(likeness, 0)
     members = {row: [row] for row in range(count)}

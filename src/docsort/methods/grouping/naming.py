@@ -42,7 +42,10 @@ Phrase = tuple[str, ...]
 
 
 def suggest_names(groups: Iterable[Iterable[PageFeatures]], taken: Iterable[str] = ()) -> list[str]:
-    """Each is a folder's name as it stands, and unique on a disk that ignores case. Earlier groups choose."""
+    """Return a name for each group of pages.
+
+    Each is a folder's name as it stands, and unique on a disk that ignores case. Earlier groups choose first.
+    """
     candidates = [_prominence(pages) for pages in groups]
     spread = Counter(word for own in candidates for word in {word for phrase in own for word in phrase})
     used, numbers = set(map(folded, taken)), defaultdict[str, Iterator[int]](lambda: count(2))
@@ -58,12 +61,12 @@ def suggest_names(groups: Iterable[Iterable[PageFeatures]], taken: Iterable[str]
 
 
 def folded(name: str) -> str:
-    """Equal for names that some disk takes for the same."""
+    """Return a key that is equal for names that some disk takes for the same."""
     return unicodedata.normalize("NFKD", name.upper().casefold())
 
 
 def _prominence(pages: Iterable[PageFeatures]) -> dict[Phrase, float]:
-    """How prominent each phrase is, over all the pages."""
+    """Return how prominent each phrase is, over all the pages."""
     total = defaultdict[Phrase, float](float)
     for page in pages:
         own: dict[Phrase, float] = {}
@@ -85,7 +88,7 @@ def _words(line: str) -> list[str]:
 
 
 def _phrases(line: str) -> Iterator[Phrase]:
-    """The beginnings of the line's first run of words."""
+    """Yield the beginnings of the line's first run of words that could serve as a name."""
     phrase: Phrase = ()
     for word in _words(line):
         word = regex.split(r"\d", word)[0] if _UNSPACED.match(word) else word
@@ -102,7 +105,7 @@ def _phrases(line: str) -> Iterator[Phrase]:
 
 
 def _length(phrase: Phrase) -> int:
-    """A Chinese or Japanese character says as much as two letters."""
+    """Return a phrase's length in letters. A Chinese or Japanese character says as much as two letters."""
     letters = "".join(phrase)
     return len(letters) + (0 if letters.isascii() else len(_UNSPACED.findall(letters)))
 
