@@ -1,1 +1,1 @@
-"""What is measured on a page, knowing nothing of types."""
+"""Measures pages: their look, text, codes and marks. It knows nothing of types."""

@@ -35,6 +35,8 @@ FORMATS = {
 
 @dataclass(frozen=True)
 class Code:
+    """A barcode or QR code that was read, with its centre on the page."""
+
     formats: frozenset[str]  # Its own, its family's and "any".
     label: str
     value: str
@@ -42,20 +44,27 @@ class Code:
 
 
 def barcodes(raster: Raster, area: Region) -> list[Code]:
-    """On the page as it is, and in the area straightened and smoothed, which mends ragged thermal print."""
+    """Return the codes read on the whole page as it is, and in an area once straightened and smoothed.
+
+    Smoothing mends ragged thermal print. A code that reads both ways is listed twice.
+    """
     size = max(1, round(area.width)), max(1, round(area.height))
     smooth = smoothed(raster.cut(area, *size))
     return [*read_codes(raster.reduced(1)[0], raster.whole), *read_codes(smooth, area)]
 
 
 def smoothed(pixels: Pixels) -> Pixels:
+    """Return a picture blurred just enough to mend ragged bars."""
     import cv2
 
     return np.asarray(cv2.GaussianBlur(pixels, (0, 0), SMOOTHING), np.uint8)
 
 
 def read_codes(pixels: Pixels, area: Region, only: Sequence[str] = ()) -> Iterator[Code]:
-    """In a picture of this area. `only` saves time: these of the `FORMATS`, and dark on light."""
+    """Yield the codes in a picture of an area of the page.
+
+    To save time, `only` limits the search to these of the `FORMATS`, and to dark on light.
+    """
     import zxingcpp
 
     wanted: Any = tuple(zxingcpp.BarcodeFormat[FORMATS[name]] for name in only) or None

@@ -40,12 +40,14 @@ FIGURE = re.compile(r"\d[\d.,:/-]{3,}\d")  # Longer than a year.
 
 
 class Numbering(NamedTuple):
+    """A page's printed number, and the document's number of pages if that is printed too."""
+
     page: int
     total: int | None
 
 
 def numbering(lines: Iterable[str]) -> Numbering | None:
-    """From the first line that has one."""
+    """Return the page number in the first of these lines that has one, or None."""
     for line in lines:
         for found in filter(None, (form.search(line) for form in _NUMBERINGS)):
             page, total = int(found[1]), int(found[2]) if found[2] else None

@@ -23,7 +23,7 @@ class _Line(NamedTuple):
 
 
 def em_pixels(raster: Raster, lines: Sequence[Region]) -> float | None:
-    """The font size, in pixels, that most of the text has. None where there are no letters."""
+    """Return the font size, in pixels, that most of the text has. Return None if there are no letters."""
     if not lines:
         return None
     # Evenly through the text, so that a long line counts for more than a short one.

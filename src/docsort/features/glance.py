@@ -1,4 +1,4 @@
-"""The little of a page that shows whether it starts a document: its size and look, its top, its margins."""
+"""Reads the little of a page that shows whether it starts a document: its size, look, top and margins."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -22,6 +22,8 @@ SENTENCE_LENGTH = 15  # In line heights: about five words.
 
 @dataclass(frozen=True)
 class Glance:
+    """The size, look, top lines, margins and page number of one page."""
+
     size: tuple[float, float]  # The shorter side first. In millimetres, or pixels if the file does not say.
     look: Floats
     lines: int  # How many it has.
@@ -34,6 +36,7 @@ class Glance:
 
 
 def glance(page: Page, features: PageFeatures) -> Glance:
+    """Read a page's top and margins, and return them with its size and look. The page must have a layout."""
     assert page.layout
     frame, lines = page.layout.frame, page.layout.lines
     places = frame.to_shares(np.reshape([(line.x, line.y) for line in lines], (-1, 2)))
@@ -54,7 +57,7 @@ def glance(page: Page, features: PageFeatures) -> Glance:
 
 
 def _margins(lines: list[Region], places: Points) -> list[int]:
-    """The lines that are likeliest to be a page number: near an edge, short, and not on the left."""
+    """Return the lines that are likeliest to be a page number: near an edge, short, and not on the left."""
     across, down = places.T
     edge, lengths = np.minimum(down, 1 - down), np.array([line.length for line in lines])
     order = np.argsort(edge + 0.004 * lengths + 0.04 * (across < 0.35), kind="stable")

@@ -19,7 +19,7 @@ MAX_KEYPOINTS = 1000  # About 170 KB once stored.
 
 
 def keypoints(raster: Raster, layout: Layout) -> Pixels:
-    """A row of 128 values for each, the largest first. There may be none."""
+    """Return a row of 128 SIFT values for each keypoint of the page, the largest first. There may be none."""
     frame = layout.frame
     scale = math.sqrt(MAX_PIXELS / (frame.width * frame.height))
     if layout.lines:

@@ -32,8 +32,10 @@ ABSENT, PRESENT = 0.65, 0.87
 
 
 class Logo:
+    """A logo, prepared from a cropped picture so that it can be searched for on pages."""
+
     def __init__(self, picture: Pixels) -> None:
-        """Raises ValueError if the picture shows nothing that could be found."""
+        """Prepare the logo in a picture. Raises ValueError if it shows nothing that could be found."""
         mark = trimmed(picture)
         self._close = scaled(mark, CLOSE_SIDE)
         self._inset = inset(self._close)
@@ -46,7 +48,7 @@ class Logo:
             self._sketches[tilt] = _sketch(levelled(mark, tilt)[core])
 
     def find(self, raster: Raster, area: Region) -> float:
-        """From 0, absent, to 1, plainly there with its centre in the area."""
+        """Return how surely the logo is on the page with its centre in the area, from 0 to 1."""
         places = heapq.nlargest(PLACES, self._places(raster, area), key=lambda place: place[0])
         best = max((self._look(raster, area, place) for _, place in places), default=0.0)
         return float(np.interp(best, (ABSENT, PRESENT), (0, 1)))
@@ -70,7 +72,10 @@ class Logo:
             step *= SIZE_STEP
 
     def _peaks(self, view: Floats, inner: tuple[int, int]) -> Iterator[tuple[float, Points, float]]:
-        """Fits, centres and angles in the view's middle. Shared spectra halve the cost of matchTemplate."""
+        """Yield fits, centres and angles in the view's middle.
+
+        Shared spectra halve the cost of matchTemplate.
+        """
         spectrum = cv2.dft(view)
         for quarter in (0, 1):
             rows, columns = np.rot90(self._sketches[0], quarter).shape
@@ -90,7 +95,7 @@ class Logo:
                     yield float(fits[y, x]), centre, (quarter / 2 + half) * math.pi - tilt
 
     def _look(self, raster: Raster, area: Region, place: Region) -> float:
-        """The likeness of a place, once its exact size, lean and position have been fitted."""
+        """Return the likeness of a place, once its exact size, lean and position have been fitted."""
         height, width = self._close.shape
         wide, high = (length + round(CLOSE_MARGIN * (width + length)) for length in (width, height))
         around = replace(place, width=place.width * wide / width, height=place.height * high / height)
@@ -116,7 +121,7 @@ class Logo:
 
 
 def _likeness(mark: Pixels, seen: Pixels) -> float:
-    """How well the edges agree, both all over and in the middle: many logos share a frame."""
+    """Return how well the edges agree, both all over and in the middle: many logos share a frame."""
     ours, theirs = _edges(mark), _edges(seen)
     middle = np.sqrt(np.outer(*map(np.hanning, mark.shape)))
     return min(_cosine(ours, theirs), _cosine(ours * middle, theirs * middle))
@@ -127,7 +132,7 @@ def _cosine(one: Points, other: Points) -> float:
 
 
 def _edges(grey: Pixels) -> Points:
-    """Gradients, with faded parts brought up towards the rest."""
+    """Return the gradients, with faded parts brought up towards the rest."""
     edges = np.array(cv2.spatialGradient(grey), float)
     energy = cv2.GaussianBlur(np.square(edges).sum(axis=0), (0, 0), CLOSE_SIDE / 14)
     return np.asarray(edges / np.sqrt(energy + energy.mean() / 2 + 1))
@@ -139,6 +144,9 @@ def _sketch(mark: Pixels) -> Floats:
 
 
 def _outlined(pixels: Pixels) -> Floats:
-    """Without the finest detail, which a small shift spoils, or the broadest, which any dark patch fits."""
+    """Return the picture without its finest and its broadest detail.
+
+    A small shift spoils the finest, and any dark patch fits the broadest.
+    """
     grey = pixels.astype(np.float32)
     return np.asarray(cv2.GaussianBlur(grey, (5, 5), 0.7) - cv2.blur(grey, (7, 7)), np.float32)

@@ -21,16 +21,21 @@ MAX_LEAN = 12  # Degrees.
 
 
 def side(pixels: Pixels) -> float:
+    """Return the square root of a picture's area."""
     return math.sqrt(pixels.size)
 
 
 def scaled(pixels: Pixels, to_side: float) -> Pixels:
+    """Return the picture resized, in proportion, so that the square root of its area is `to_side`."""
     height, width = (max(3, round(length * to_side / side(pixels))) for length in pixels.shape)
     return resize(pixels, width, height)
 
 
 def trimmed(picture: Pixels) -> Pixels:
-    """The logo with a narrow margin, lying on its long side."""
+    """Return the logo with a narrow margin, lying on its long side.
+
+    Raises ValueError if the picture is blank or the logo is too small.
+    """
     _check_size(picture)
     grey = scaled(picture, min(WORKING_SIDE, side(picture)))
     smooth = cv2.GaussianBlur(grey, (3, 3), 0)
@@ -49,7 +54,10 @@ def trimmed(picture: Pixels) -> Pixels:
 
 
 def inset(mark: Pixels) -> int:
-    """The columns to leave off each end of a long logo, where a slight error in size or lean shows most."""
+    """Return how many columns to leave off each end of a long logo.
+
+    A slight error in size or lean shows most there.
+    """
     height, width = mark.shape
     cuts = range((width - CORE_LENGTH * height) // 2, 0, -1)
     # The middle may be the gap between a mark and a name.
@@ -57,7 +65,7 @@ def inset(mark: Pixels) -> int:
 
 
 def lean(mark: Pixels) -> float:
-    """The angle at which the picture's rows run, in radians. Some logos lean by design."""
+    """Return the angle at which the picture's rows run, in radians. Some logos lean by design."""
     grey = scaled(mark, WORKING_SIDE / 3)
 
     def crispness(angle: float) -> float:
@@ -68,6 +76,7 @@ def lean(mark: Pixels) -> float:
 
 
 def levelled(pixels: Pixels, angle: float) -> Pixels:
+    """Return the picture turned so that rows which ran at this angle are level."""
     height, width = pixels.shape
     matrix = cv2.getRotationMatrix2D((width / 2, height / 2), math.degrees(angle), 1)
     return np.asarray(
@@ -76,7 +85,7 @@ def levelled(pixels: Pixels, angle: float) -> Pixels:
 
 
 def _own_ink(ink: Pixels) -> Pixels:
-    """Without specks, and without what the picture's edge cuts through, unless that is the logo itself."""
+    """Return the ink without specks, and without what the picture's edge cuts, unless that is the logo."""
     gap = 1 + 2 * round(LETTER_GAP * side(ink) / 2)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(ink, np.ones((gap, gap), np.uint8)))
     pieces = np.asarray(labels * ink, np.int32)

@@ -22,7 +22,11 @@ SKETCH = 65  # Values. They give a squared distance to within about a fifth.
 
 
 def look(layout: Layout) -> Floats:
-    """The feature maps' means on a 3 by 3 grid and their spread, then the outline: shape, lines and ink."""
+    """Return the vector that describes how a page looks.
+
+    It holds the feature maps' means on a 3 by 3 grid and their spread, then the outline: shape, lines and
+    ink.
+    """
     layout = layout.shortened or layout
     bands = np.array_split(layout.maps, 3, axis=1)
     grid = [cell.mean(axis=(1, 2)) for band in bands for cell in np.array_split(band, 3, axis=2)]
@@ -34,24 +38,28 @@ def look(layout: Layout) -> Floats:
 
 
 def proportion(look: Floats) -> float:
-    """The width of the page's ink over its height."""
+    """Return the width of the page's ink over its height."""
     return float(np.exp(look[-OUTLINE] * OUTLINE_SCALE))
 
 
 def packed(look: Floats) -> bytes:
-    """A byte for each value, since looks are most of a large model. It moves a likeness by about 0.001."""
+    """Return a look as bytes, about one for each value, since looks are most of a large model.
+
+    The rounding moves a likeness by about 0.001.
+    """
     step = np.float16(max(np.abs(look[:-OUTLINE]).max() / 127, 1e-4))
     exact = np.array([step, *look[-OUTLINE:]], "<f2")
     return exact.tobytes() + np.round(look[:-OUTLINE] / np.float32(step)).astype(np.int8).tobytes()
 
 
 def unpacked(data: bytes) -> Floats:
+    """Return the look that `packed` stored."""
     exact = np.frombuffer(data, "<f2", 1 + OUTLINE).astype(np.float32)
     return np.concatenate([np.frombuffer(data, np.int8, offset=2 * len(exact)) * exact[0], exact[1:]])
 
 
 def sketch(look: Floats) -> Floats:
-    """A short look at about the same distance from others: sums of its values, with random signs."""
+    """Return a short look at about the same distance from others: sums of its values, with random signs."""
     inside = look[:-OUTLINE] * _signs(len(look) - OUTLINE)
     sums = np.bincount(np.arange(len(inside)) % (SKETCH - OUTLINE), inside, SKETCH - OUTLINE)
     return np.concatenate([sums, look[-OUTLINE:]]).astype(np.float32)
@@ -59,12 +67,15 @@ def sketch(look: Floats) -> Floats:
 
 @cache
 def _signs(count: int) -> Floats:
-    """From a hash, since sketches are stored, and NumPy's random numbers may change."""
+    """Return fixed random signs.
+
+    They come from a hash, since sketches are stored, and NumPy's random numbers may change.
+    """
     return np.frombuffer(hashlib.shake_128().digest(count), np.uint8).astype(np.float32) % 2 * 2 - 1
 
 
 def likeness(these: Floats, those: Floats) -> Floats:
-    """From 0 to 1, for each pair of rows."""
+    """Return the likeness of each pair of looks, from 0 to 1. Each row is one look."""
     inside = _closeness(these[:, :-OUTLINE], those[:, :-OUTLINE])
     outline = _closeness(these[:, -OUTLINE:], those[:, -OUTLINE:])
     return inside + np.float32(OUTLINE_SHARE) * (outline - inside)

@@ -45,6 +45,8 @@ Descriptors = Mapping[str, Callable[[], NDArray[Any]]]
 
 @dataclass(frozen=True)
 class PageFeatures:
+    """A page's look and the boxes of its lines, whose text is read on request."""
+
     number: int
     look: Floats
     costs: Sequence[float]  # Of each line, in reading order. One unit is about two characters.
@@ -58,9 +60,10 @@ class PageFeatures:
     source: Page | None = None  # A stored page has none.
 
     def affordable(self, budget: float) -> int:
-        """How many lines a budget pays for. One that it half covers counts.
+        """Return how many lines a budget pays for.
 
-        Only an endless budget pays for the scraps at the end: each costs OCR nearly as much as a word.
+        One that it half covers counts. Only an endless budget pays for the scraps at the end: each costs OCR
+        nearly as much as a word.
         """
         count = int(np.count_nonzero(np.cumsum(self.costs) - np.divide(self.costs, 2) <= budget))
         while budget < math.inf and count > LEADING and self.costs[count - 1] < WORD_LENGTH + 1:
@@ -124,7 +127,10 @@ def features_of_page(page: Page, to_the_end: Sequence[Page] = ()) -> PageFeature
 
 
 def _read_lines(page: Page, layout: Layout, indices: Sequence[int]) -> list[LineText]:
-    """Confidences are rounded as they are stored, so that a stored page gets the same answer."""
+    """Read these lines of a page.
+
+    Confidences are rounded as they are stored, so that a stored page gets the same answer.
+    """
     readings = page.readings_of([layout.lines[index] for index in indices])
     return [LineText(text, round(confidence, 2)) for text, confidence in readings]
 

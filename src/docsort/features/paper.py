@@ -31,20 +31,25 @@ _OFFICE = ("A4", "Letter")
 
 
 def believed(scale: Scale | None) -> Scale | None:
-    """A screen's resolution counts only where it gives exactly a sheet of office paper."""
+    """Return the scale that a file states, or None if it is not credible.
+
+    A screen's resolution counts only where it gives exactly a sheet of office paper.
+    """
     if scale is None or scale.scanned_dpi is None or scale.scanned_dpi > SCREEN_DPI:
         return scale
     return scale if any(misfit(scale.size_mm, PAPERS[name]) < SAME_SHAPE for name in _OFFICE) else None
 
 
 def misfit(size: Size, paper: Size) -> float:
-    """The share by which the worse side is off, whichever way the page lies."""
+    """Return the share by which a size's worse side differs from a paper's, whichever way the page lies."""
     return max(abs(side / wanted - 1) for side, wanted in zip(sorted(size), sorted(paper), strict=True))
 
 
 def same_shape(size: Size, paper: Size) -> bool:
+    """Return whether a size has the proportions of a paper, whichever way it lies."""
     return abs(max(size) / min(size) * min(paper) / max(paper) - 1) < SAME_SHAPE
 
 
 def likely_paper(size: Size) -> str | None:
+    """Return "A4" or "Letter" if a size has the proportions of that paper, or else None."""
     return next((name for name in _OFFICE if same_shape(size, PAPERS[name])), None)

@@ -29,6 +29,8 @@ _LOOK_ALIKE = str.maketrans("01i58\u0131\u00f8\u0142\u0111", "ollsblold")
 
 
 class Found(NamedTuple):
+    """The text that matched a phrase, and how well it did, from 0 to 1."""
+
     value: float
     text: str
 
@@ -40,7 +42,10 @@ class _Text(NamedTuple):
 
 
 def find(phrase: str, text: str) -> Found:
-    """The best find, with a value of 1 where nothing is wrong and 0 where there is none."""
+    """Return the best match of a phrase in a text.
+
+    Its value is 1 if nothing is wrong, and 0 if there is none.
+    """
     words = _PHRASE_WORD.findall(unicodedata.normalize("NFKC", phrase))
     text = unicodedata.normalize("NFKC", text)
     wanted, page = "".join(map(_folded, words)), _prepared(text)
@@ -59,7 +64,10 @@ def find(phrase: str, text: str) -> Found:
 
 
 def _finds(words: list[str], page: _Text, allowance: float) -> Iterator[tuple[int, int, int]]:
-    """Costs, starts and ends. The words are laid on the letters one by one, wherever the spaces fell."""
+    """Yield the cost, start and end of each match.
+
+    The words are laid on the letters one by one, wherever the spaces fell.
+    """
     paths = [(0, start, start) for start in range(len(page.letters))]
     if len(words) < 2 or len(words[0]) <= 3:
         paths = [path for path in paths if path[1] in page.starts]
@@ -83,7 +91,7 @@ def _finds(words: list[str], page: _Text, allowance: float) -> Iterator[tuple[in
 
 
 def _readings(word: str, page: _Text, at: int, limit: int) -> Iterator[tuple[int, int]]:
-    """The cost and the end of each way in which the letters from here on may be this word."""
+    """Yield the cost and the end of each way in which the letters from here on may be this word."""
     whole = at + len(word)
     for end in range(whole - limit // LOST, min(whole + limit // LOST, len(page.letters)) + 1):
         seen = page.letters[at:end]
@@ -109,6 +117,6 @@ def _prepared(text: str) -> _Text:
 
 
 def _folded(word: str) -> str:
-    """Without case, accents and signs, and with one letter for those that look alike."""
+    """Return a word without case, accents and signs, and with one letter for those that look alike."""
     letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.casefold())))
     return letters.translate(_LOOK_ALIKE).replace("rn", "m").replace("vv", "w")

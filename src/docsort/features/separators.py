@@ -34,7 +34,7 @@ def is_separator(page: Page, values: Collection[str]) -> bool:
 
 
 def _codes(raster: Raster) -> Iterator[Code]:
-    """A glance at the whole page, then a close look at what may be a code."""
+    """Yield the codes on a small copy of the whole page, and then those in each patch that may be a code."""
     overview, _ = raster.reduced(math.sqrt(raster.width * raster.height / OVERVIEW_PIXELS))
     yield from read_codes(overview, raster.whole, USUAL)
     for area in _patches(raster):

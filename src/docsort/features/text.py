@@ -16,7 +16,11 @@ _DIGIT = re.compile(r"\d")
 
 @lru_cache(maxsize=4096)
 def grams(line: str, whole: bool = True) -> frozenset[int]:
-    """Runs of letters and digits, which survive misread letters and lost or added spaces."""
+    """Return the hashes of a line's runs of `GRAM` letters and digits.
+
+    These survive misread letters and lost or added spaces. If the line is `whole`, its start and end count as
+    characters.
+    """
     letters = "".join(filter(str.isalnum, plain(line)))
     marked = f"^{letters}$" if whole else letters
     return _hashed(marked[start : start + GRAM] for start in range(len(marked) - GRAM + 1))
@@ -24,7 +28,10 @@ def grams(line: str, whole: bool = True) -> frozenset[int]:
 
 @lru_cache(maxsize=4096)
 def words(line: str) -> frozenset[int]:
-    """Words and punctuation, with all digits alike, so that a date or a price is known by its shape."""
+    """Return the hashes of a line's words and punctuation.
+
+    All digits are alike, so that a date or a price is known by its shape.
+    """
     return _hashed(_WORD.findall(_DIGIT.sub("0", plain(line))))
 
 

@@ -19,6 +19,7 @@ FAINTEST = 0.035  # The depth of the faintest mark, once smoothed. JPEG and pape
 
 
 def depth_of(page: Page) -> Plane:
+    """Return the page's smoothed depths, at `MM` pixels to the millimetre."""
     factor = _pixels_per_mm(page) / MM
     size = [max(8 * MM, round(side / factor)) for side in (page.raster.width, page.raster.height)]
     grey = cv2.resize(page.raster.reduced(max(1, factor))[0], size, interpolation=cv2.INTER_AREA)
@@ -31,6 +32,7 @@ def depth_of(page: Page) -> Plane:
 
 
 def is_black(page: Page) -> bool:
+    """Return whether the page is darker than any paper, or has more black in its middle than `MUCH_BLACK`."""
     pixels = page.raster.reduced(1.5 * _pixels_per_mm(page) / MM)[0][::2, ::2]
     paper = np.median(pixels[::4, ::4])
     top, left = (side // 8 for side in pixels.shape)
@@ -39,20 +41,26 @@ def is_black(page: Page) -> bool:
 
 
 def noise_floor(depth: Plane) -> float:
+    """Return the depth above which a place counts as ink and not as noise."""
     noise = -float(np.quantile(depth[::3, ::3], 0.16))  # Ink is on the other side of zero.
     return max(FAINTEST, 4.5 * min(noise, 0.02))
 
 
 def blurred(plane: Plane, mm: float) -> Plane:
+    """Return the plane under a Gaussian blur of so many millimetres."""
     return cv2.GaussianBlur(plane, (0, 0), mm * MM)
 
 
 def kernel(width_mm: float, height_mm: float) -> Plane:
+    """Return a rectangular kernel of at least this size, with odd sides."""
     return np.ones((math.ceil(height_mm * MM) | 1, math.ceil(width_mm * MM) | 1), np.uint8)
 
 
 def _pixels_per_mm(page: Page) -> float:
-    """A file may state any size. What no feeder takes is read as A4, or as a till roll if it is slender."""
+    """Return the page's likely resolution.
+
+    A file may state any size. What no feeder takes is read as A4, or as a till roll if it is slender.
+    """
     short, side = sorted((page.raster.width, page.raster.height))
     stated = max(page.scale.size_mm) if page.scale else 0
     likely = min(max(297, NARROWEST_ROLL * side / short), LONGEST_ROLL)

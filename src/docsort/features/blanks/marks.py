@@ -18,13 +18,14 @@ CELLS, EVEN = 12, 3
 
 
 def wear_in(depth: Plane) -> Plane:
+    """Return a mask of the scan's edges, streaks and folds."""
     edges = _edges(depth)
     inked = (_inked(depth) & ~edges).view(np.uint8)
     return np.asarray(edges | _lines(inked) | _lines(inked.T.copy()).T)
 
 
 def marks_in(depth: Plane, clear: Plane, least_area: float = LEAST_AREA) -> Plane:
-    """The ink that is not dust, hairs, staples or a row of punch holes."""
+    """Return a mask of the ink within `clear` that is not dust, hairs, staples or a row of punch holes."""
     inked = (_inked(depth) & clear).view(np.uint8)
     _, groups, boxes, centres = cv2.connectedComponentsWithStats(cv2.dilate(inked, kernel(JOIN, JOIN)))
     groups = groups.astype(np.intp) * inked
@@ -50,19 +51,22 @@ def is_even(depth: Plane) -> bool:
 
 
 def _inked(depth: Plane) -> Plane:
-    """Measured against its own peak, so that a black speck is no wider than a grey one."""
+    """Return a mask of the ink.
+
+    Each mark is measured against its own peak, so that a black speck is no wider than a grey one.
+    """
     return np.asarray(depth > np.maximum(noise_floor(depth), 0.45 * cv2.dilate(depth, kernel(1.2, 1.2))))
 
 
 def _is_punched(sizes: Plane, from_middle: Plane) -> bool:
-    """Holes are alike, well apart, and even about the middle of their side."""
+    """Return whether marks are punch holes: alike, well apart, and even about the middle of their side."""
     if len(sizes) < 2:
         return False
     return bool(np.ptp(sizes, axis=0).max() < 3 and abs(from_middle.mean()) < HOLE < np.ptp(from_middle) / 4)
 
 
 def _edges(depth: Plane) -> Plane:
-    """The rim of the scan, and solid shade that reaches in from it."""
+    """Return a mask of the rim of the scan, and of solid shade that reaches in from it."""
     inked = np.pad(
         depth[2 * MM : -2 * MM, 2 * MM : -2 * MM] > noise_floor(depth), 2 * MM, constant_values=True
     )
@@ -75,7 +79,7 @@ def _edges(depth: Plane) -> Plane:
 
 
 def _lines(inked: Plane) -> Plane:
-    """Streaks, folds and the paper's outline: thin, and from side to side, if with gaps."""
+    """Return a mask of streaks, folds and the paper's outline: thin, and from side to side, if with gaps."""
     thin = inked - cv2.morphologyEx(inked, cv2.MORPH_OPEN, kernel(0, 2))
     runs = cv2.morphologyEx(thin, cv2.MORPH_OPEN, kernel(4, 0))
     _, parts, boxes, centres = cv2.connectedComponentsWithStats(

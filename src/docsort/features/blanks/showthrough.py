@@ -16,7 +16,10 @@ FAINT_AREA = 600  # and cover more square millimetres than a note or a stamp.
 
 
 def without_front(depth: Plane, clear: Plane, mirror: Plane) -> Plane | None:
-    """What is left once the front is taken away. None if the page has too much ink for show-through."""
+    """Return the depths that are left once the mirrored front is taken away.
+
+    Return None if the page has too much ink for show-through, or the front has none.
+    """
     # Paper scatters light, by an amount that a mix of blurs finds.
     blurs = np.stack([blurred(mirror, width) for width in (0.1, 0.3, 0.7, 2)], axis=-1)
     rest = depth - blurs @ np.linalg.lstsq(blurs[clear][::7], depth[clear][::7])[0]
@@ -31,7 +34,10 @@ def without_front(depth: Plane, clear: Plane, mirror: Plane) -> Plane | None:
 
 
 def laid_over(front: Plane, depth: Plane) -> Plane | None:
-    """The front, mirrored and moved to where it matches best. The two sides are seldom cropped alike."""
+    """Return the front, mirrored and moved to where it matches the page best, or None if it matches nowhere.
+
+    The two sides are seldom cropped alike.
+    """
     height, width = depth.shape
     # Capped, so that a black note or hole does not outweigh faint show-through.
     depth = depth.clip(0, max(FAINTEST, float(np.quantile(depth[::3, ::3], 0.99))))
@@ -61,7 +67,7 @@ def laid_over(front: Plane, depth: Plane) -> Plane | None:
 
 
 def without_faint_print(depth: Plane, clear: Plane) -> Plane | None:
-    """What stands out from widespread, faint and blurred print. None if the page has none."""
+    """Return what stands out from widespread, faint and blurred print, or None if the page has none."""
     marks = marks_in(depth, clear)
     if marks.sum() < FAINT_AREA * MM**2:
         return None
