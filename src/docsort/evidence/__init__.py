@@ -29,7 +29,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """The other names bring in NumPy, which `docsort --help` should not wait for."""
+    """Import a name on first use. These bring in NumPy, which `docsort --help` should not wait for."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{name.lower()}"), name)

@@ -19,7 +19,10 @@ Characteristics = Mapping[str, Collection[str]]
 
 
 class Base:
-    """Each type has some characteristics, may have others, and lacks the rest."""
+    """A knowledge base that decides a type from the values of characteristics.
+
+    Each type has some characteristics, may have others, and lacks the rest.
+    """
 
     def __init__(self, has: Characteristics, may: Characteristics | None = None) -> None:
         may = may or {}
@@ -45,7 +48,11 @@ class Base:
         decision: Decision | str = Decision.COMPROMISE,
         thresholds: Thresholds | None = None,
     ) -> Ruling:
-        """Values run from 0 to 1. One for a characteristic that no type mentions is left aside."""
+        """Return the ruling on these values of the characteristics.
+
+        Each characteristic needs a value from 0 to 1, or `ValueError` is raised. A value for one that no type
+        mentions is left aside.
+        """
         fusion, decision, thresholds = Fusion(fusion), Decision(decision), thresholds or Thresholds()
         vector = self._vector(values)
         if fusion in (Fusion.EVIDENCE, Fusion.EVIDENCE_STRICT):

@@ -12,6 +12,8 @@ Vector = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Beliefs:
+    """The belief in each single hypothesis, and its plausibility."""
+
     belief: Vector
     plausibility: Vector
 
@@ -21,7 +23,7 @@ class Beliefs:
         return self.plausibility / float(self.plausibility.sum())
 
     def scores(self, decision: Decision | str) -> Vector:
-        """The quantity of which a decision rule takes the maximum."""
+        """Return each hypothesis's score, of which this decision rule takes the greatest."""
         match Decision(decision):
             case Decision.BELIEF | Decision.ABSOLUTE:
                 return self.belief

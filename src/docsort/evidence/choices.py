@@ -6,6 +6,8 @@ from enum import StrEnum
 
 
 class Fusion(StrEnum):
+    """A way to fuse the values of characteristics into a score for each type."""
+
     BOOLEAN = "boolean"
     FUZZY_MIN = "fuzzy-min"
     FUZZY_MEAN = "fuzzy-mean"
@@ -14,6 +16,8 @@ class Fusion(StrEnum):
 
 
 class Decision(StrEnum):
+    """A rule that picks a type by its belief and its plausibility."""
+
     BELIEF = "belief"
     PLAUSIBILITY = "plausibility"
     ABSOLUTE = "absolute"

@@ -1,4 +1,4 @@
-"""From scores or beliefs to a choice, or to a refusal with its reason."""
+"""Turns scores or beliefs into a choice of type, or into a refusal with its reason."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +14,7 @@ TOLERANCE = 1e-9  # Far above the rounding of thousands of products, far below a
 
 
 def by_score(types: Sequence[str], scores: Vector, thresholds: Thresholds) -> Ruling:
+    """Return a ruling for the type with the best score, or a refusal if it ties or fails a threshold."""
     candidates = [Ranked(name, score) for name, score in zip(types, scores.tolist(), strict=True)]
     candidates.sort(key=lambda candidate: -candidate.score)
     leaders = {types[index] for index in np.flatnonzero(scores >= scores.max() - TOLERANCE).tolist()}
@@ -27,7 +28,10 @@ def by_belief(
     thresholds: Thresholds,
     bounds: tuple[Vector, Vector] | None = None,
 ) -> Ruling:
-    """Estimated beliefs come with `bounds`, and a lead must then hold wherever in them the truth lies."""
+    """Return the ruling that a decision rule gives on these beliefs.
+
+    Estimated beliefs come with `bounds`, and a lead must then hold wherever in them the truth lies.
+    """
     least, most = (replace(beliefs, belief=bound) for bound in bounds) if bounds else (beliefs, beliefs)
     scores = beliefs.scores(decision)
     order = np.lexsort((-beliefs.plausibility, -scores))

@@ -15,10 +15,11 @@ NEARLY_TOTAL = math.nextafter(1, 0)
 
 
 class TotalConflictError(DocsortError):
-    """The sources leave no hypothesis possible, so Dempster's rule is undefined."""
+    """Raised when the sources leave no hypothesis possible, so that Dempster's rule is undefined."""
 
 
 def in_logs(masses: Iterable[tuple[int, float]]) -> LogMasses:
+    """Return the logarithm of each set's total mass. Sets with no mass are left out."""
     totals: dict[int, float] = {}
     for members, mass in masses:
         totals[members] = totals.get(members, 0) + mass
@@ -26,7 +27,10 @@ def in_logs(masses: Iterable[tuple[int, float]]) -> LogMasses:
 
 
 def conjoin(first: LogMasses, second: LogMasses) -> LogMasses:
-    """The rule before it is normalised: the conflict stays on the empty set."""
+    """Return two sources combined by Dempster's rule, before normalising.
+
+    The conflict stays on the empty set.
+    """
     joined: LogMasses = {}
     for theirs, their_mass in second.items():
         for ours, our_mass in first.items():
@@ -42,13 +46,17 @@ def conjoin(first: LogMasses, second: LogMasses) -> LogMasses:
 
 
 def conflict_of(masses: LogMasses) -> float:
+    """Return the conflict K, which is the mass of the empty set. It is 1 only when the conflict is total."""
     if masses.keys() == {EMPTY}:
         return 1.0
     return min(math.exp(masses.get(EMPTY, -math.inf)), NEARLY_TOTAL)
 
 
 def log_agreement(masses: LogMasses) -> float:
-    """ln(1 - K), summed from what is left, since K itself may round to 1."""
+    """Return ln(1 - K), or raise `TotalConflictError`.
+
+    It is summed from the sets that are left, since K itself may round to 1.
+    """
     kept = [mass for members, mass in masses.items() if members]
     if not kept:
         raise TotalConflictError("The sources exclude one another. Leave some mass on the whole frame.")
@@ -57,5 +65,9 @@ def log_agreement(masses: LogMasses) -> float:
 
 
 def normalised(masses: LogMasses) -> LogMasses:
+    """Return the masses without the empty set, scaled to total 1.
+
+    Raises `TotalConflictError` if none is left.
+    """
     agreement = log_agreement(masses)
     return {members: mass - agreement for members, mass in masses.items() if members}

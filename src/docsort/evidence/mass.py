@@ -18,7 +18,10 @@ TOTAL_TOLERANCE = 1e-6  # Lets through masses that were single-precision floats.
 
 
 class Mass:
-    """One source's evidence. A set is any collection of hypotheses; a plain string is a set of one."""
+    """One source's evidence, as masses on sets of hypotheses.
+
+    A set is any collection of hypotheses; a plain string is a set of one.
+    """
 
     def __init__[Hypotheses: Iterable[str]](
         self, frame: Iterable[str], masses: Mapping[Hypotheses, float]
@@ -46,32 +49,36 @@ class Mass:
         )
 
     def mass(self, hypotheses: Iterable[str]) -> float:
+        """Return the mass of exactly this set."""
         return math.exp(self._logs.get(self._mask(hypotheses), -math.inf))
 
     def belief(self, hypotheses: Iterable[str]) -> float:
-        """The evidence that implies the set."""
+        """Return the total mass that implies the set."""
         return self._within(self._mask(hypotheses))
 
     def doubt(self, hypotheses: Iterable[str]) -> float:
-        """The evidence that refutes the set."""
+        """Return the total mass that refutes the set."""
         return self._within(~self._mask(hypotheses))
 
     def plausibility(self, hypotheses: Iterable[str]) -> float:
-        """The evidence that does not refute the set."""
+        """Return the total mass that does not refute the set."""
         mask = self._mask(hypotheses)
         return _total(mass for members, mass in self._logs.items() if members & mask)
 
     def ignorance(self, hypotheses: Iterable[str]) -> float:
-        """The evidence that neither implies nor refutes the set: plausibility less belief."""
+        """Return the total mass that neither implies nor refutes the set: plausibility less belief."""
         mask = self._mask(hypotheses)
         return _total(mass for members, mass in self._logs.items() if members & mask and members & ~mask)
 
     def conflict(self, *others: Mass) -> float:
-        """K, which is 1 only when the conflict is total."""
+        """Return the conflict K among this source and the others. It is 1 only when the conflict is total."""
         return conflict_of(self._conjoin(others))
 
     def combine(self, *others: Mass) -> Mass:
-        """Dempster's rule. Raises `TotalConflictError` where it is undefined."""
+        """Return the sources combined by Dempster's rule.
+
+        Raises `TotalConflictError` where it is undefined.
+        """
         combined = copy(self)
         combined._logs = normalised(self._conjoin(others))
         return combined
@@ -80,7 +87,7 @@ class Mass:
         return self.combine(other)
 
     def beliefs(self) -> Beliefs:
-        """Of each single hypothesis, in the order of `frame`."""
+        """Return the belief and the plausibility of each single hypothesis, in the order of `frame`."""
         return Beliefs(
             np.array([self.mass(name) for name in self.frame]),
             np.array([self.plausibility(name) for name in self.frame]),
@@ -89,6 +96,7 @@ class Mass:
     def decide(
         self, decision: Decision | str = Decision.COMPROMISE, thresholds: Thresholds | None = None
     ) -> Ruling:
+        """Return the ruling that a decision rule gives on this evidence."""
         ruling = by_belief(self.frame, self.beliefs(), Decision(decision), thresholds or Thresholds())
         return replace(ruling, masses=self.focal)
 

@@ -1,10 +1,12 @@
-"""What was decided, and on which figures."""
+"""The result of a decision, with the figures that it rests on."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Ranked:
+    """A type with its score, and with its belief and plausibility if evidence was combined."""
+
     type: str
     score: float
     belief: float | None = None
@@ -13,12 +15,16 @@ class Ranked:
 
 @dataclass(frozen=True)
 class Focal:
+    """A set of types that has a mass."""
+
     types: tuple[str, ...]
     mass: float
 
 
 @dataclass(frozen=True)
 class Ruling:
+    """The chosen type, or None for a refusal, with the reason and the figures behind it."""
+
     type: str | None
     tied: tuple[str, ...]  # The leaders, when a tie is all that kept one from being chosen.
     reason: str

@@ -23,6 +23,8 @@ LISTED = 20  # The smaller masses are mostly noise, and naming their types costs
 
 
 class Sample(NamedTuple):
+    """Weighted random draws of the combined focal sets."""
+
     sets: Flags  # A row for each draw: the types that were left.
     weights: Vector  # Masses, in units of the greatest plausibility before normalising.
     survived: Counts  # For each type, the fair draws among those that leave it,
@@ -30,6 +32,10 @@ class Sample(NamedTuple):
 
 
 def by_sampling(sources: Sources) -> Combined:
+    """Return an estimate of the sources' combination by Dempster's rule.
+
+    The seed is fixed. Where one draw for each type settles it, the result is exact and has no bounds.
+    """
     top = float(sources.log_plausibility.max())
     share = np.exp(sources.log_plausibility - top)
     free = sources.if_present & sources.if_absent & (sources.values > 0) & (sources.values < 1)
@@ -91,7 +97,7 @@ def _merged(sample: Sample) -> tuple[Flags, Vector]:
 
 
 def _wilson(hits: Counts, trials: Counts) -> tuple[Vector, Vector]:
-    """The interval for a rate that stays honest when few trials, or none, came out one way."""
+    """Return Wilson's interval for each rate. It stays honest when few trials, or none, came out one way."""
     middle = hits + SIGMAS**2 / 2
     reach = SIGMAS * np.sqrt(hits * (trials - hits) / trials.clip(1) + SIGMAS**2 / 4)
     return (middle - reach) / (trials + SIGMAS**2), (middle + reach) / (trials + SIGMAS**2)

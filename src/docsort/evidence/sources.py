@@ -19,7 +19,10 @@ MAX_STEPS = 8000  # A step joins one focal set with one source.
 
 @dataclass(frozen=True)
 class Sources:
-    """Each gives its value to one set of types and the rest to another. Rows are types, columns sources."""
+    """The characteristics as sources of evidence about the types.
+
+    Each gives its value to one set of types and the rest to another. Rows are types, columns sources.
+    """
 
     values: Vector
     if_present: Flags
@@ -33,12 +36,15 @@ class Sources:
 
     @cached_property
     def log_plausibility(self) -> Vector:
-        """Before normalising. A single type's plausibilities multiply, so this is exact at any size."""
+        """The logarithm of each type's plausibility, before normalising.
+
+        A single type's plausibilities multiply, so this is exact at any size.
+        """
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(self.allowed).sum(axis=1))
 
     def clash(self) -> list[int]:
-        """Under total conflict: sources that together exclude every type, with none to spare."""
+        """Return sources that together exclude every type, with none to spare. The conflict must be total."""
         excluded = (self.allowed == 0).T
         times, needed = excluded.sum(axis=0), []
         for index, types in enumerate(excluded):
@@ -51,6 +57,8 @@ class Sources:
 
 @dataclass(frozen=True)
 class Combined:
+    """The beliefs, the conflict and the focal sets that result from combining sources."""
+
     beliefs: Beliefs
     conflict: float
     sets: Flags  # A row for each focal set.
@@ -59,7 +67,7 @@ class Combined:
 
 
 def exactly(sources: Sources) -> Combined | None:
-    """Dempster's rule, or None as soon as it is clear that the focal sets are too many."""
+    """Return the sources combined by Dempster's rule, or None as soon as the focal sets prove too many."""
     count = len(sources.if_present)
     everything = (1 << count) - 1
     sides = zip(_masks(sources.if_present), _masks(sources.if_absent), sources.values.tolist(), strict=True)

@@ -20,15 +20,19 @@ class Weights:
 
     @classmethod
     def signed(cls, values: ArrayLike) -> Weights:
-        """Positive values speak for their hypothesis, negative ones against it, and 0 says nothing."""
+        """Return the weights that signed values stand for.
+
+        Positive values speak for their hypothesis, negative ones against it, and 0 says nothing.
+        """
         vector = np.asarray(values, np.float64)
         return cls(vector.clip(0), (-vector).clip(0))
 
     def __and__(self, other: Weights) -> Weights:
-        """Dempster's rule."""
+        """Return the two combined by Dempster's rule."""
         return Weights(self.support + other.support, self.against + other.against)
 
     def beliefs(self) -> Beliefs:
+        """Return the belief and the plausibility of each hypothesis."""
         allowed = np.exp(-self.against)
         singled_out = np.expm1(self.support) * allowed
         barred = -np.expm1(-self.against)
