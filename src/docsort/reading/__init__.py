@@ -1,1 +1,1 @@
-"""Files to upright pages, lazily."""
+"""Turns files into upright pages, each decoded only when it is needed."""

@@ -1,4 +1,4 @@
-"""What every file format gives: grey pages, one at a time."""
+"""The protocol by which every file format gives grey pages, one at a time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,14 +22,20 @@ class Scale:
 
 @dataclass(frozen=True)
 class Decoded:
+    """One page's grey pixels, with its text layer and its scale if the file has them."""
+
     pixels: Pixels
     text_in: Callable[[Region], str] | None = None  # The page's own text layer.
     scale: Scale | None = None
 
 
 class Decoder(Protocol):
+    """An open file whose pages can be counted and decoded."""
+
     def __len__(self) -> int: ...
 
-    def decode(self, index: int) -> Decoded: ...
+    def decode(self, index: int) -> Decoded:
+        """Return the page at an index from 0. Raises `DocumentError` if it is damaged or too large."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Free what the decoder holds."""

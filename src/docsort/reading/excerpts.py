@@ -14,17 +14,20 @@ from docsort.reading.wrappers import refuse_wrapper
 
 
 class Pages(Protocol):
+    """An open PDF or TIFF file whose pages can be copied."""
+
     suffix: str
 
     def __len__(self) -> int: ...
 
     @staticmethod
     def write(pages: Sequence[tuple[Any, int]], file: BinaryIO) -> None:
-        """Each is a file of this format, and an index from 0."""
+        """Write pages into one new file. Each is given as a file of this format and an index from 0."""
 
 
 @contextmanager
 def open_pages(path: Path) -> Iterator[Pages]:
+    """Open a PDF or TIFF file for copying its pages. Raises `DocumentError` for any other file."""
     with open_file(path) as file:
         head, size = file.read(1024), file.seek(0, os.SEEK_END)
         refuse_wrapper(head)
@@ -40,7 +43,10 @@ def open_pages(path: Path) -> Iterator[Pages]:
 
 
 def write_pages(pages: Sequence[tuple[Pages, int]], target: Path) -> None:
-    """Pages count from 1. The same pages always give the same bytes. A failure may leave half a file."""
+    """Copy pages from files of one format into a new file.
+
+    Pages count from 1. The same pages always give the same bytes. A failure may leave half a file.
+    """
     if len({source.suffix for source, _ in pages}) > 1:
         raise DocumentError("cannot be joined to a file of another format. Save both as PDF.")
     for source, number in pages:

@@ -36,10 +36,13 @@ Image.MAX_IMAGE_PIXELS = None  # limits.check_pixels does this job, and says why
 
 
 def is_image(head: bytes) -> bool:
+    """Return whether a file that starts with these bytes is in one of the image `FORMATS`."""
     return any(accepts and accepts(head) for _, accepts in map(Image.OPEN.__getitem__, FORMATS))
 
 
 class ImageDecoder:
+    """Decodes the pages of an image file. Only a TIFF may have more than one."""
+
     def __init__(self, file: BinaryIO, size: int) -> None:
         self._file = file
         self._last_index: int | None = None
@@ -52,6 +55,10 @@ class ImageDecoder:
         return len(self._frames)
 
     def decode(self, index: int) -> Decoded:
+        """Return a page in grey, turned as the file says.
+
+        Raises `DocumentError` if it is damaged or too large.
+        """
         with limits.damage_named():
             if index == self._last_index:  # Pillow forgets a loaded frame's turn, and that it failed.
                 self._image = _open(self._file)
@@ -80,6 +87,7 @@ class ImageDecoder:
         return Decoded(pixels, scale=scale)
 
     def close(self) -> None:
+        """Free the open image."""
         self._image.close()
 
 
@@ -98,7 +106,10 @@ def _orientation(image: Image.Image) -> int:
 
 
 def _scale(image: Image.Image, stored: int, grey: Image.Image) -> Scale | None:
-    """From the page's area, which reducing, squaring and turning leave as it is."""
+    """Return the page's scale, or None if the file states no usable resolution.
+
+    It comes from the page's area, which reducing, squaring and turning leave as it is.
+    """
     try:
         across, down = map(float, image.info.get("dpi", (0, 0)))
         photo = Tag.FocalLength in image.getexif().get_ifd(IFD.Exif)  # A camera's dpi says nothing.
@@ -115,7 +126,7 @@ def _factor(image: Image.Image) -> int:
 
 
 def reduced_grey(image: Image.Image) -> Image.Image:
-    """Decode an image that was just opened."""
+    """Decode a newly opened image in grey, reduced by a whole factor if it is far over `ENOUGH_PIXELS`."""
     image.draft("L", (image.width // _factor(image), image.height // _factor(image)))
     image.load()
     factor = _factor(image)

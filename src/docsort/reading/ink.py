@@ -18,7 +18,7 @@ SPECK_PIXELS = 12  # On that copy: about a square millimetre or two.
 
 
 def evened(view: Pixels) -> Pixels:
-    """White paper and dark ink, so that a faded, a shaded and a 1-bit scan of one page look alike."""
+    """Return the view with white paper and dark ink, so that faded, shaded and 1-bit scans look alike."""
     paper = cv2.morphologyEx(view, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
     flat = 255 - cv2.divide(paper - view, np.maximum(paper, int(paper.mean() * 0.6) + 1), scale=255)
     darkest = min(float(np.quantile(flat[::3, ::3], 0.005)), 200)
@@ -35,7 +35,7 @@ def boost_contrast(raster: Raster) -> Raster:
 
 
 def marked_share(raster: Raster) -> float:
-    """The share of the page under ink that is more than a speck."""
+    """Return the share of the page under ink that is more than a speck."""
     inked, _ = _inked(raster)
     areas = cv2.connectedComponentsWithStats(inked)[2][1:, cv2.CC_STAT_AREA]
     return float(areas[areas > SPECK_PIXELS].sum() / inked.size)
@@ -61,7 +61,7 @@ def _inked(raster: Raster) -> tuple[Pixels, int]:
 
 
 def ink_points(raster: Raster) -> tuple[Points, float]:
-    """A sample of inked places, and the share of the page that is inked."""
+    """Return a sample of inked places, and the share of the page that is inked."""
     small, factor = _inked(raster)
     found = cv2.findNonZero(small)
     points = np.empty((0, 2)) if found is None else found.reshape(-1, 2)

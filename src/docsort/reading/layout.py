@@ -40,6 +40,8 @@ _SHAPES = [_shape(aspect) for aspect in (0.09, 0.16, 0.24, 0.33, 0.43, 0.55, 0.7
 
 @dataclass(frozen=True)
 class Layout:
+    """The frame around a page's ink, the lines of text in it, and the detector's feature maps."""
+
     frame: Region
     direction: float  # The angle of the text within the frame.
     lines: list[Region]  # In the order in which they are worth reading.
@@ -69,6 +71,7 @@ def lay_out(raster: Raster, detector: Detector, inked: tuple[Points, float] | No
 
 
 def look_at(raster: Raster, frame: Region, detector: Detector, ink: float) -> Layout:
+    """Run the text detector on one frame of the page, and return the layout that it finds."""
     aspect = frame.width / frame.height
     width, height = min(_SHAPES, key=lambda shape: abs(math.log(shape[0] / shape[1] / aspect)))
     boxes, maps = detector(evened(raster.cut(frame, width, height)))
@@ -104,7 +107,10 @@ def by_worth(lines: list[Region], angle: float) -> list[Region]:
 
 
 def _aligned(line: Region, direction: float, turn: float) -> Region | None:
-    """A short line's own angle is noise. A long one across the text is a stamp or a margin note."""
+    """Return a line turned to the text's direction, or None if it runs across the text.
+
+    A short line's own angle is noise. A long one across the text is a stamp or a margin note.
+    """
     if line.length < 4:
         upright = abs(math.sin(line.angle - direction)) < math.sqrt(0.5)
         width, height = (line.width, line.height) if upright else (line.height, line.width)
@@ -114,7 +120,7 @@ def _aligned(line: Region, direction: float, turn: float) -> Region | None:
 
 
 def _apart[Angles: (float, Points)](angle: Angles, other: Angles | float) -> Angles:
-    """The turn from one line to another, which have no front or back."""
+    """Return the turn from one line to another, which have no front or back."""
     return (angle - other + math.pi / 2) % math.pi - math.pi / 2
 
 
@@ -130,7 +136,7 @@ def _frame(ink: Points, angle: float) -> Region:
 
 
 def _direction(lines: list[Region]) -> float:
-    """The angle at which most text runs, from -90 to 90 degrees."""
+    """Return the angle at which most text runs, from -90 to 90 degrees."""
     angles = np.array([line.angle for line in lines])
     weights = np.array([line.length - 0.99 for line in lines]).clip(0.01, 10)
     apart = _apart(angles[:, None], angles)
@@ -140,7 +146,7 @@ def _direction(lines: list[Region]) -> float:
 
 
 def _near_text(ink: Points, lines: list[Region], angle: float) -> Points:
-    """The ink without the dirt and paper edges that lie far from any text."""
+    """Return the ink without the dirt and paper edges that lie far from any text."""
     x, y, width, height, own = np.array([(e.x, e.y, e.width, e.height, e.angle) for e in lines]).T
     cos, sin = np.abs(np.cos(own - angle)), np.abs(np.sin(own - angle))
     centres = np.column_stack([x, y]) @ axes(angle).T

@@ -1,4 +1,7 @@
-"""What docsort refuses. Each limit is well above what scanners and phones make."""
+"""The limits on a file, and the errors for a file that is too large or damaged.
+
+Each limit is well above what scanners and phones make.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,6 +39,7 @@ def reason_for_page(page: int, reason: str) -> str:
 
 
 def check_bytes(count: int) -> None:
+    """Raise `DocumentError` if a file of this size is empty or over `MAX_BYTES`."""
     if count == 0:
         raise DocumentError("is empty. Scan or copy it again.")
     if count > MAX_BYTES:
@@ -43,6 +47,7 @@ def check_bytes(count: int) -> None:
 
 
 def check_pages(count: int) -> None:
+    """Raise `DocumentError` if a file has no pages, or more than `MAX_PAGES`."""
     if count == 0:
         raise DocumentError("has no pages. Scan or save it again.")
     if count > MAX_PAGES:
@@ -50,6 +55,7 @@ def check_pages(count: int) -> None:
 
 
 def check_pixels(width: int, height: int) -> None:
+    """Raise `DocumentError` if an image of this size has more than `MAX_PIXELS`."""
     if width * height > MAX_PIXELS:
         raise DocumentError(
             f"has an image of {width:,} by {height:,} pixels, over the limit of "

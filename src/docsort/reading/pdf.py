@@ -33,6 +33,11 @@ logging.getLogger("pypdfium2").setLevel(logging.ERROR)
 
 
 class PdfDecoder:
+    """Decodes the pages of a PDF.
+
+    It refuses one that is locked, cut off, several in one, or only a placeholder.
+    """
+
     def __init__(self, file: BinaryIO, size: int) -> None:
         ended = up_to_end(file, size)
         self.file = ended or file  # Without any junk after its end.
@@ -59,6 +64,10 @@ class PdfDecoder:
         return len(self._pdf)
 
     def decode(self, index: int) -> Decoded:
+        """Return a page in grey, from its one scan or else rendered.
+
+        Raises `DocumentError` if it is damaged or has too large an image.
+        """
         try:
             page, unit = self._page(index), self._unit(index)
             scan = lone_scan(page)
@@ -108,6 +117,7 @@ class PdfDecoder:
         return pikepdf.open(self.file)
 
     def close(self) -> None:
+        """Close the document in PDFium."""
         self._pdf.close()
 
 

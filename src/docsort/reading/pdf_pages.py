@@ -30,6 +30,8 @@ _Trimmed = dict[tuple[int, int], set[bytes]]  # What `_trim` returned for each o
 
 
 class PdfPages:
+    """An open PDF whose pages can be copied."""
+
     suffix = ".pdf"
 
     def __init__(self, file: BinaryIO, size: int) -> None:
@@ -46,10 +48,12 @@ class PdfPages:
         return self._count
 
     def close(self) -> None:
+        """Close the document in pikepdf."""
         self._pdf.close()
 
     @staticmethod
     def write(pages: Sequence[tuple[PdfPages, int]], file: BinaryIO) -> None:
+        """Write pages into one new PDF. Each is given as an open PDF and an index from 0."""
         _write([(source._pdf, index) for source, index in pages], file)
         for source in {source for source, _ in pages}:
             source._copied += file.tell()
@@ -70,7 +74,10 @@ def _load(file: BinaryIO) -> Pdf:
 
 
 def _write(pages: list[tuple[Pdf, int]], file: BinaryIO) -> None:
-    """pikepdf copies all that a page leads to but other pages, and saves only what is still linked."""
+    """Write these pages as one PDF.
+
+    All that a page leads to but other pages is copied by pikepdf, which saves only what is still linked.
+    """
     with pikepdf.new() as part, warnings.catch_warnings():
         warnings.simplefilter("ignore", pikepdf.PageCopyWarning)  # Of fields that the source had lost.
         for _, run in groupby(pages, lambda page: id(page[0])):
@@ -139,7 +146,7 @@ def _trim(owner: Any, streams: list[Any], trimmed: _Trimmed) -> set[bytes]:
 
 
 def _drawings(holder: Any, key: Any) -> Iterator[tuple[Any, list[Any]]]:
-    """What may name resources in turn, with its streams: forms, tilings, drawn fonts and soft masks."""
+    """Yield what may name resources in turn, with its streams: forms, tilings, drawn fonts and soft masks."""
     for each in _at(holder, key):
         if each.get("/Subtype") == "/Form" or each.get("/PatternType") == 1:
             yield each, [each]
@@ -150,7 +157,10 @@ def _drawings(holder: Any, key: Any) -> Iterator[tuple[Any, list[Any]]]:
 
 
 def _trim_fields(part: Pdf) -> list[Any]:
-    """A field brings its family from all pages, and a signature the whole file. Returns the top fields."""
+    """Cut the form fields' links to other pages, and return the top fields.
+
+    A field brings its family from all pages, and a signature the whole file.
+    """
     fields: dict[tuple[int, int], Any] = {}
     notes = (note for page in part.pages for note in _at(page.obj, "/Annots"))
     waiting = deque(note for note in notes if note.get("/Subtype") == "/Widget")
@@ -181,7 +191,7 @@ def _add_form(part: Pdf, fields: list[Any], forms: list[Any]) -> None:
 
 
 def _at(holder: Any, key: Any) -> list[Any]:
-    """The dictionary or stream under a key, or those of an array there."""
+    """Return the dictionary or stream under a key, or those of an array there."""
     value = holder.get(key)
     return _dictionaries(value if isinstance(value, Array) else [value])
 

@@ -1,4 +1,4 @@
-"""Refusing PDFs whose pages are only a notice that stands in for the content."""
+"""Refuses PDFs whose pages are only a notice in place of the content."""
 
 import re
 from collections.abc import Callable

@@ -24,7 +24,10 @@ _RECOLOURING = {"/Decode", "/DecodeParms", "/Mask", "/SMask", "/OC"}  # PDFium d
 
 
 def lone_scan(page: pdfium.PdfPage) -> pdfium.PdfImage | None:
-    """The image, if it fills the page, upright and unstretched, with at most an OCR's invisible text."""
+    """Return the page's only image if it fills the page, upright and unstretched, or else None.
+
+    The page may have nothing else but an OCR's invisible text.
+    """
     drawn = (each for each in page.get_objects() if each.type != raw.FPDF_PAGEOBJ_FORM)
     shown = (each for each in drawn if not _is_invisible(each))
     image = next(shown, None)
@@ -57,7 +60,7 @@ def _matrix_on_page(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
 
 
 def pixels_of(image: pdfium.PdfImage, page: pdfium.PdfPage, described: Callable[[], Page]) -> Pixels:
-    """Much as the image would give as a file of its own."""
+    """Return the grey pixels of a page's lone scan, much as the image would give as a file of its own."""
     if (grey := _from_jpeg(image, described)) is not None:
         return np.ascontiguousarray(np.rot90(grey, -page.get_rotation() // 90))
     stored = math.prod(image.get_px_size())
@@ -72,7 +75,10 @@ def _is_invisible(item: pdfium.PdfObject) -> bool:
 
 
 def _from_jpeg(image: pdfium.PdfImage, described: Callable[[], Page]) -> Pixels | None:
-    """Pillow decodes the brightness alone, and at a reduced size."""
+    """Return the grey pixels of a plain JPEG, or None for any other image.
+
+    Pillow decodes the brightness alone, and at a reduced size.
+    """
     clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(image)) > 0
     if image.get_filters() != ["DCTDecode"] or clipped or raw.FPDFPageObj_HasTransparency(image):
         return None

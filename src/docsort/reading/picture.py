@@ -33,6 +33,7 @@ KEY = {
 
 
 def draw(document: Document, explanation: Explanation) -> bytes:
+    """Return a PNG of the pages that an explanation cites, with its lines and telling words marked."""
     numbers = {line.page for line in explanation.lines} or {1}
     panels = [
         _panel(page, [line for line in explanation.lines if line.page == page.number])

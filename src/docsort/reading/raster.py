@@ -15,7 +15,7 @@ LONGEST_WARPED = 32_766  # OpenCV 4 turns no picture with a longer side, and a t
 
 
 def axes(angle: float) -> Points:
-    """The unit vectors along and across text that runs at this angle, as rows."""
+    """Return the unit vectors along and across text that runs at this angle, as rows."""
     return np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
 
 
@@ -31,7 +31,7 @@ class Region:
 
     @classmethod
     def around(cls, low: Points, high: Points, angle: float) -> Region:
-        """From two opposite corners, given along `axes(angle)`."""
+        """Return the region between two opposite corners, which are given along `axes(angle)`."""
         x, y = (low + high) / 2 @ axes(angle)
         width, height = high - low
         return cls(float(x), float(y), float(width), float(height), angle)
@@ -42,16 +42,19 @@ class Region:
         return self.width / self.height
 
     def to_page(self, shares: Points) -> Points:
-        """Page pixels, for points given as shares of this region's width and height."""
+        """Return the page pixels of points that are given as shares of this region's width and height."""
         return np.asarray((shares - 0.5) * (self.width, self.height) @ axes(self.angle) + (self.x, self.y))
 
     def to_shares(self, points: Points) -> Points:
+        """Return points that are given in page pixels as shares of this region's width and height."""
         return np.asarray((points - (self.x, self.y)) @ axes(self.angle).T / (self.width, self.height) + 0.5)
 
     def corners(self) -> Points:
+        """Return the four corners in page pixels, clockwise from the text's top left."""
         return self.to_page(np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]))
 
     def flipped(self) -> Region:
+        """Return the same region turned upside down."""
         return replace(self, angle=self.angle + math.pi)
 
 
@@ -65,10 +68,11 @@ class Raster:
 
     @property
     def whole(self) -> Region:
+        """The region that covers the whole page."""
         return Region(self.width / 2, self.height / 2, self.width, self.height)
 
     def reduced(self, at_most: float) -> tuple[Pixels, int]:
-        """The smallest copy that is reduced by no more than this factor, and its factor."""
+        """Return the smallest copy that is reduced by no more than this factor, and its factor."""
         level = max(0, int(math.log2(min(at_most, self.height, self.width))))
         while len(self._levels) <= level:
             last = self._levels[-1]
@@ -77,6 +81,10 @@ class Raster:
         return self._levels[level], 2**level
 
     def cut(self, region: Region, width: int, height: int) -> Pixels:
+        """Return a region as a level picture of this size.
+
+        What lies outside the page has the paper's grey.
+        """
         pixels, factor = self.reduced(min(region.width / width, region.height / height))
         # Turn at the copy's own scale and shrink afterwards, or thin strokes fall between the samples.
         size = max(width, round(region.width / factor)), max(height, round(region.height / factor))
@@ -95,4 +103,5 @@ class Raster:
 
 
 def resize(pixels: Pixels, width: int, height: int) -> Pixels:
+    """Return a picture at this size, by averaging over areas."""
     return np.asarray(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA), np.uint8)

@@ -13,7 +13,10 @@ WIDTH, HEIGHT = 360, 480
 
 
 def thumbnail(pages: Iterable[Page]) -> bytes | None:
-    """A JPEG of the first page that is not blank, upright. Of a long till roll, only the top."""
+    """Return an upright JPEG of the first page that has ink, or None.
+
+    Of a long page, it shows only the top.
+    """
     for page in pages:
         if page.layout:
             frame = page.layout.frame

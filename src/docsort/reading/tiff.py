@@ -39,7 +39,10 @@ class TiffImage(TiffImageFile):
 
 
 def page_frames(image: TiffImageFile, size: int) -> dict[int, int]:
-    """Each page's frame number and offset. A cut shows here, even in a page that is never decoded."""
+    """Return each page's offset by its frame number, leaving out thumbnails.
+
+    A cut-off file raises an error here, even if the cut is in a page that is never decoded.
+    """
     pages, first = {}, {0: image.tag_v2.offset or 0}
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "Corrupt EXIF|Truncated File")
@@ -97,6 +100,8 @@ def lone_frame(file: BinaryIO, offset: int, without: Collection[int] = ()) -> Bi
 
 
 class TiffPages:
+    """An open TIFF file whose pages can be copied."""
+
     suffix = ".tif"
 
     def __init__(self, file: BinaryIO) -> None:
@@ -111,11 +116,15 @@ class TiffPages:
 
     @staticmethod
     def write(pages: Sequence[tuple[TiffPages, int]], file: BinaryIO) -> None:
+        """Write pages into one new TIFF. Each is given as an open TIFF and an index from 0."""
         _write([(source._tiff, source._offsets[index]) for source, index in pages], file)
 
 
 def _described(file: BinaryIO) -> dict[str, Any]:
-    """As tifftools wants it. Its own `read_tiff` would hold the place of every frame's every strip."""
+    """Return the file's description as tifftools wants it.
+
+    Its own `read_tiff` would hold the place of every frame's every strip.
+    """
     size, _, mark = file.seek(0, os.SEEK_END), file.seek(0), file.read(4)
     big_endian = mark.startswith(b"MM")
     return {

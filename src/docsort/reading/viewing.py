@@ -20,6 +20,8 @@ Outline = Sequence[float]  # A line's length, then its four corners as shares of
 
 @dataclass(frozen=True)
 class Mark:
+    """The outline of a telling word or a checked line, as shares of its page's picture."""
+
     page: int
     word: str
     points: tuple[tuple[float, float], ...]
@@ -27,7 +29,7 @@ class Mark:
 
 
 def render_jpeg(page: Page, most_pixels: int = PIXELS) -> bytes:
-    """A JPEG, upright and trimmed."""
+    """Return a JPEG of the page, upright and trimmed to its ink."""
     frame = _frame(page)
     scale = min(
         1, (most_pixels / frame.width / frame.height) ** 0.5, LONGEST / max(frame.width, frame.height)
@@ -56,7 +58,10 @@ def marks(lines: Sequence[Line], places: Sequence[Outline]) -> Iterator[Mark]:
 
 
 def telling_spans(line: Line, length: float) -> Iterator[tuple[str, float, float]]:
-    """Engines place lines, not words, so a word's share of its line is estimated from the text."""
+    """Yield each telling word of a line, with its start and end as shares of the line's length.
+
+    Engines place lines, not words, so a word's share of its line is estimated from the text.
+    """
     inset, end = min(0.12 / length, 0.25), 0
     step = (1 - 2 * inset) / max(len(line.text), 1)
     for word in line.text.split():
