@@ -34,7 +34,10 @@ Charge = tuple[str, str, int]
 
 
 def hotel_bill(rng: Random, layout: int) -> list[Sheet]:
-    """`layout` wraps round, so consecutive numbers cycle through the layouts."""
+    """Draw a hotel bill, with a page of terms after a long stay.
+
+    `layout` wraps round, so consecutive numbers cycle through the layouts.
+    """
     arrival, nights, rate = some_day(rng), rng.randint(2, 5), 500 * rng.randint(17, 32)
     facts = [
         f"Guest no. {digits(rng, 6)}",
@@ -53,6 +56,7 @@ def hotel_bill(rng: Random, layout: int) -> list[Sheet]:
 
 
 def water_bill(rng: Random) -> list[Sheet]:
+    """Draw a one-page water bill with a chart and a payment slip."""
     day, reading, used = some_day(rng), rng.randint(200, 900), rng.randint(14, 48)
     sheet = Sheet()
     sheet.circle(74, 78, 15)

@@ -11,6 +11,8 @@ HANDWRITING = "Helvetica-Oblique"
 
 @dataclass(frozen=True)
 class Wording:
+    """The printed text of the return form in one language."""
+
     title: str
     instruction: str
     fields: tuple[str, str, str]
@@ -58,6 +60,7 @@ FRENCH = Wording(
 
 
 def return_form(rng: Random, wording: Wording) -> list[Sheet]:
+    """Draw a return form with this wording, filled in as if by hand."""
     sheet = Sheet(*A5)
     sheet.box(32, 30, 356, 42, grey=50)
     sheet.text(44, 58, wording.title, 19, SANS_BOLD, grey=WHITE)

@@ -26,12 +26,12 @@ TAUGHT: tuple[str, ...] = tuple(kind for kind in _DRAWINGS if kind != UNTAUGHT)
 
 
 def draw_pdf(kind: str, seed: int) -> bytes:
-    """The clean document, as a PDF with a text layer."""
+    """Return a clean document of a demo type, as a PDF with a text layer."""
     if kind not in _DRAWINGS:
         raise UsageError(f"The demo has no type {kind!r}. Choose one of: {', '.join(_DRAWINGS)}.")
     return to_pdf(_DRAWINGS[kind](seed))
 
 
 def draw_scan(kind: str, seed: int) -> list[Image.Image]:
-    """The pages of the same document, as degraded grey scans."""
+    """Return the pages of the document that `draw_pdf` draws, as degraded grey scans."""
     return scan(draw_pdf(kind, seed), seed, faded=kind == "parking-ticket")

@@ -16,7 +16,10 @@ Grey = NDArray[np.uint8]
 
 
 def scan(pdf_bytes: bytes, seed: int, *, faded: bool = False) -> list[Image.Image]:
-    """Each page as a grey scan. `faded` makes the ink pale and patchy, like old thermal paper."""
+    """Return each page of a PDF as a grey scan.
+
+    `faded` makes the ink pale and patchy, like old thermal paper.
+    """
     rng = np.random.default_rng(abs(seed))
     scans = []
     with pdfium.PdfDocument(pdf_bytes) as pdf:

@@ -96,25 +96,30 @@ class Sheet:
         font: str = SANS,
         align: float = LEFT,
     ) -> None:
+        """Write lines one below the other, the first with its baseline at `y`."""
         for row, string in enumerate(strings):
             self.text(x, y + 1.4 * size * row, string, size, font, align)
 
     def path(self, points: Sequence[Point], pen: float = 0, grey: int = 0) -> None:
+        """Draw straight lines through these points, or fill the shape if there is no `pen`."""
         self.marks.append(_Path(points, pen, grey))
 
     def rule(self, left: float, right: float, y: float, pen: float = 0.6) -> None:
+        """Draw a horizontal line."""
         self.path([(left, y), (right, y)], pen)
 
     def box(self, x: float, y: float, width: float, height: float, pen: float = 0, grey: int = 0) -> None:
+        """Draw a rectangle whose top left corner is at `x` and `y`."""
         self.path([(x, y), (x + width, y), (x + width, y + height), (x, y + height), (x, y)], pen, grey)
 
     def circle(self, x: float, y: float, radius: float, pen: float = 0, grey: int = 0) -> None:
+        """Draw a circle whose centre is at `x` and `y`."""
         angles = map(math.radians, range(0, 361, 10))
         self.path([(x + radius * math.cos(a), y + radius * math.sin(a)) for a in angles], pen, grey)
 
 
 def to_pdf(sheets: Iterable[Sheet]) -> bytes:
-    """A PDF with a text layer. The same sheets give the same bytes."""
+    """Return the sheets as a PDF with a text layer. The same sheets give the same bytes."""
     buffer = io.BytesIO()
     with pdfium.PdfDocument.new() as pdf:
         for sheet in sheets:

@@ -1,4 +1,4 @@
-"""What comes off a till roll: the receipts of two shops, and a parking ticket."""
+"""Draws documents from a till roll: the receipts of two shops, and a parking ticket."""
 
 from random import Random
 
@@ -24,6 +24,7 @@ HARDWARE = {
 
 
 def grocer(rng: Random) -> list[Sheet]:
+    """Draw a grocer's receipt."""
     items, total = _basket(rng, GROCERIES)
     rows = [
         *_centred("14 Orchard Row, Eastwick Vale", "quillberry.example", ""),
@@ -46,6 +47,7 @@ def grocer(rng: Random) -> list[Sheet]:
 
 
 def hardware(rng: Random) -> list[Sheet]:
+    """Draw a hardware shop's receipt."""
     items, total = _basket(rng, HARDWARE)
     rows = [
         *_centred("UNIT 3, FOUNDRY YARD", "TACKWRIGHT.EXAMPLE"),
@@ -68,6 +70,7 @@ def hardware(rng: Random) -> list[Sheet]:
 
 
 def parking_ticket(rng: Random) -> list[Sheet]:
+    """Draw a pay-and-display parking ticket."""
     sheet = Sheet(ROLL, 156)
     sheet.box(18, 16, 36, 36)
     sheet.text(35, 45, "P", 31, SANS_BOLD, CENTRE, WHITE)
