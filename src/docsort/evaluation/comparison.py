@@ -19,6 +19,8 @@ from docsort.workers.pool import Pool
 
 @dataclass(frozen=True)
 class Evaluation:
+    """One method's scores on a corpus, with the outcomes and the failures behind them."""
+
     scores: Scores
     failures: tuple[Result, ...]  # Files that could not be read. They count as wrong.
     outcomes: tuple[Outcome, ...] = field(repr=False)  # Of every draw or order.
@@ -37,7 +39,10 @@ def evaluate(
     jobs: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Evaluation:
-    """`corpus` holds a folder for each type, or `known/` and `unknown/`. No model folder is touched."""
+    """Measure one method on a folder of labelled documents.
+
+    `corpus` holds a folder for each type, or `known/` and `unknown/`. No model folder is touched.
+    """
     [done] = compare(
         corpus,
         [method or DEFAULT_METHOD],
@@ -64,7 +69,10 @@ def compare(
     jobs: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> dict[str, Evaluation]:
-    """As `evaluate`, for each method on the same draws or orders. `all` stands for all that can run."""
+    """Return each method's evaluation, as `evaluate` gives it, on the same draws or orders.
+
+    The name `all` stands for every method that can run.
+    """
     asked = [methods] if isinstance(methods, str) else methods
     chosen = {
         name: method_named(name)

@@ -11,12 +11,17 @@ from docsort.sorter.jobs import identity
 
 @dataclass(frozen=True)
 class Corpus:
+    """The files of a labelled folder, each with its true type."""
+
     truth: dict[Path, str | None]  # Each file's type, or None for one that is never taught.
     disputed: tuple[tuple[Path, Path], ...] = ()  # A file that is left out, and its copy under another type.
 
     @classmethod
     def read(cls, folder: Path) -> Corpus:
-        """In order of content, and each content once, so that no copy of an example is tested."""
+        """Return the corpus in a folder.
+
+        Files come in order of content, and each content once, so that no copy of an example is tested.
+        """
         split = (folder / "known").is_dir()
         known = type_folders(folder / "known" if split else folder)
         unknown = find_files([folder / "unknown"]) if split and (folder / "unknown").is_dir() else ()
@@ -27,7 +32,10 @@ class Corpus:
         return cls({path: truth[path] for _, path in sorted(kept.items())}, disputed)
 
     def draws(self, shots: int, repeats: int, seed: int) -> list[list[Path]]:
-        """The examples of each draw. A small type keeps one file back for testing, unless it has no other."""
+        """Return `repeats` random draws of examples, with up to `shots` of each type.
+
+        A small type keeps one file back for testing, unless it has no other.
+        """
         by_type: dict[str, list[Path]] = {}
         for path, name in self.truth.items():
             if name is not None:
@@ -39,7 +47,10 @@ class Corpus:
         return [[path for each in counts for path in chance.sample(*each)] for _ in range(repeats)]
 
     def orders(self, repeats: int, seed: int) -> list[list[Path]]:
-        """Streams of all the files. The known ones come in the same order with or without the unknown."""
+        """Return `repeats` random orders of all the files.
+
+        The known ones come in the same order with or without the unknown.
+        """
         known = [path for path, name in self.truth.items() if name is not None]
         if repeats < 1 or len(known) < 3:
             raise UsageError("A stream needs at least one repeat, and three files of known types.")

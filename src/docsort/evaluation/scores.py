@@ -10,6 +10,8 @@ from docsort.results import Result, Status
 
 
 class Outcome(NamedTuple):
+    """One test of a file: its true type and the result that it got."""
+
     file: Path
     truth: str | None  # None for a type that was never taught.
     result: Result
@@ -17,19 +19,24 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, file: Path, truth: str | None, result: Result) -> Outcome:
+        """Return an outcome whose result names the file and drops the candidates."""
         return cls(file, truth, replace(result, path=str(file), candidates=()))
 
     @property
     def best(self) -> str | None:
+        """The likeliest type, whether or not it was accepted."""
         return self.result.best
 
     @property
     def accepted(self) -> bool:
+        """Whether the document would be filed with no person."""
         return self.result.status is Status.ACCEPTED
 
 
 @dataclass(frozen=True)
 class TypeScores:
+    """The rates of one type, from 0 to 1, and how many tests they rest on."""
+
     recall: float
     precision: float
     automation: float
@@ -37,12 +44,13 @@ class TypeScores:
 
     @property
     def f1(self) -> float:
+        """The harmonic mean of recall and precision."""
         return _rate(2 * self.recall * self.precision, self.recall + self.precision)
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Rates run from 0 to 1, over all draws together. A rate of nothing is 0."""
+    """The rates of one method, from 0 to 1, over all draws together. A rate of nothing is 0."""
 
     accuracy: float
     recall: float
@@ -58,6 +66,7 @@ class Scores:
 
 
 def score(outcomes: Sequence[Outcome]) -> Scores:
+    """Return the rates of these outcomes, overall and for each type."""
     known = [outcome for outcome in outcomes if outcome.truth is not None]
     tested = Counter(outcome.truth for outcome in outcomes if outcome.truth is not None)
     named = Counter(outcome.best for outcome in known)
@@ -84,7 +93,10 @@ def score(outcomes: Sequence[Outcome]) -> Scores:
 
 
 def score_streams(streams: Sequence[Sequence[Outcome]]) -> Scores:
-    """Recall and precision are of accepted documents, over the last third of each stream's known ones."""
+    """Return the rates of these streams, with the share of known documents that needed a person.
+
+    Recall and precision are of accepted documents, over the last third of each stream's known ones.
+    """
     whole = score([outcome for stream in streams for outcome in stream])
     known = [[outcome for outcome in stream if outcome.truth is not None] for stream in streams]
     late = [outcome for stream in known for outcome in stream[2 * len(stream) // 3 :]]
@@ -101,7 +113,7 @@ def score_streams(streams: Sequence[Sequence[Outcome]]) -> Scores:
 
 
 def headline(scores: Scores) -> dict[str, str]:
-    """The rates that sum up this kind of evaluation, each with the words that follow it."""
+    """Return the names of the rates that sum up this evaluation, each with the words that follow it."""
     meanings = {
         "accuracy": "of known documents have the right likeliest type",
         "automation": "of known documents are filed rightly with no person",
@@ -117,7 +129,7 @@ def headline(scores: Scores) -> dict[str, str]:
 
 
 def served_best(scores: Mapping[str, Scores]) -> dict[str, list[str]]:
-    """For each type, the methods with its highest F1: the harmonic mean of recall and precision."""
+    """Return, for each type, the methods with its highest F1. There are none if that is 0."""
     best = {}
     for type in next(iter(scores.values())).per_type:
         f1 = {method: round(own.per_type[type].f1, 9) for method, own in scores.items()}

@@ -24,7 +24,7 @@ Runs = list[list[Outcome]]  # For each draw or order.
 
 @dataclass(frozen=True)
 class Trial:
-    """Several methods on one corpus. They share each document's reading, which is most of the work."""
+    """Runs several methods on one corpus. They share each document's reading, which is most of the work."""
 
     corpus: Corpus
     methods: Sequence[Method]
@@ -34,7 +34,7 @@ class Trial:
     failures: dict[Path, Result] = field(default_factory=dict)  # Filled as files turn out unreadable.
 
     def few_shots(self, draws: Sequence[Sequence[Path]]) -> list[Runs]:
-        """For each method: what each draw's model says of all the other files."""
+        """Return, for each method and draw, the outcomes of all the files that the draw did not teach."""
         truth, examples = self.corpus.truth, sorted({path for draw in draws for path in draw})
         tick = self._ticker(len(examples) + len(draws) + len(truth))
         read = dict(zip(examples, tick(self.read(examples)), strict=True))
@@ -58,7 +58,7 @@ class Trial:
         return runs
 
     def streams(self, orders: Sequence[Sequence[Path]]) -> list[Runs]:
-        """For each method: what a learner says of each file as it comes, in each order."""
+        """Return, for each method and order, a learner's outcome for each file as it comes."""
         tick = self._ticker(len(self.corpus.truth) + len(self.methods) * len(orders))
         read = dict(zip(self.corpus.truth, tick(self.read(self.corpus.truth)), strict=True))
         requests = [(cast(Incremental, method), order) for method in self.methods for order in orders]
@@ -66,7 +66,10 @@ class Trial:
         return [[_unless_failed(next(answers)) for _ in orders] for _ in self.methods]
 
     def read(self, paths: Collection[Path]) -> Iterator[Stored | Result]:
-        """A blank or unreadable file gives its result instead."""
+        """Yield each file's features for every method.
+
+        A blank or unreadable file gives its result instead.
+        """
         state = self.methods, self.ocr
         answers = self.pool.map(_read, state, map(as_input, paths), seconds=limits.MAX_SECONDS)
         for path, answer in zip(paths, answers, strict=True):
@@ -87,7 +90,10 @@ class Trial:
 
 
 def follow(learner: Learner, truth: str | None, features: bytes) -> Result:
-    """One step of a stream: predict, and ask when not accepted. An unknown file leaves no trace."""
+    """Run one step of a stream, and return the learner's result.
+
+    The learner is taught the true type unless it accepted the document. An unknown file leaves no trace.
+    """
     pages = load(features)
     result = learner.decide(pages).result
     if truth is not None and result.status is Status.ACCEPTED:

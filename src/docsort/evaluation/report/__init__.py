@@ -19,6 +19,10 @@ from docsort.workers.pool import Pool
 def render(
     done: Mapping[str, Evaluation], title: str, protocol: str, ocr: str | None = None, jobs: int | None = None
 ) -> str:
+    """Return the HTML report on each method's evaluation.
+
+    It reads the files of the worst mistakes again, for their thumbnails.
+    """
     scores = {name: each.scores for name, each in done.items()}
     mistakes = {name: figures.worst_mistakes(each.outcomes) for name, each in done.items()}
     files = sorted(

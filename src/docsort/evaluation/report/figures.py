@@ -17,6 +17,8 @@ MATRIX_TYPES = 40  # More do not fit on a screen.
 
 @dataclass(frozen=True)
 class Confusion:
+    """A confusion matrix, which counts documents by true type and likeliest type."""
+
     types: list[str]
     left_out: int
     named: Counter[tuple[str | None, str | None]]  # By true and likeliest type.
@@ -25,15 +27,23 @@ class Confusion:
 
     @property
     def columns(self) -> list[str | None]:
+        """The types shown, followed by None if some document had no likeliest type."""
         return [*self.types, *{best for _, best in self.named if best is None}]
 
 
 def _judged(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """To leave a document of an untaught type unfiled is right, whichever type is nearest."""
+    """Return the outcomes without the unfiled documents of untaught types.
+
+    To leave a document of an untaught type unfiled is right, whichever type is nearest.
+    """
     return [each for each in outcomes if each.accepted or not (each.truth is None or each.first)]
 
 
 def confusion(outcomes: Sequence[Outcome]) -> Confusion:
+    """Return the confusion matrix of these outcomes.
+
+    It shows the `MATRIX_TYPES` most confused types at most.
+    """
     outcomes = _judged(outcomes)
     named = Counter((each.truth, each.best) for each in outcomes)
     wrong = [each for each in outcomes if each.best != each.truth]
@@ -48,6 +58,8 @@ def confusion(outcomes: Sequence[Outcome]) -> Confusion:
 
 @dataclass(frozen=True)
 class Mistake:
+    """A file's surest wrong answer, with how often it was given and how often the file was tested."""
+
     worst: Outcome
     times: int
     tested: int
@@ -55,7 +67,10 @@ class Mistake:
 
 
 def worst_mistakes(outcomes: Sequence[Outcome]) -> list[Mistake]:
-    """Misfiled documents first, then those with the wrong likeliest type; the surest first, and each once."""
+    """Return up to `MISTAKES` files that got a wrong type, each once.
+
+    Misfiled documents come first, then those with the wrong likeliest type, and among each the surest first.
+    """
     tested = Counter(each.file for each in outcomes)
     samples = {each.truth: each.file for each in sorted(outcomes, key=_sureness) if each.best == each.truth}
     wrong = [each for each in _judged(outcomes) if each.best not in (each.truth, None)]
@@ -77,7 +92,7 @@ def _sureness(outcome: Outcome) -> tuple[bool, bool, float]:
 
 
 def tradeoff(outcomes: Sequence[Outcome]) -> list[tuple[float, float]]:
-    """Misfiled and automation, if all documents from some confidence upwards were filed."""
+    """Return the misfiled rate and the automation at each confidence, were all from there upwards filed."""
     known = sum(each.truth is not None for each in outcomes)
     surest = sorted(
         (each for each in outcomes if each.best is not None), key=lambda each: -each.result.confidence
@@ -90,7 +105,10 @@ def tradeoff(outcomes: Sequence[Outcome]) -> list[tuple[float, float]]:
 
 
 class Chart:
-    """The curves in pixels. Misfiling has a square-root scale, since its small values matter most."""
+    """Each method's curve of automation against misfiling, in pixels.
+
+    Misfiling has a square-root scale, since its small values matter most.
+    """
 
     width, height = 640, 300
 
@@ -109,7 +127,9 @@ class Chart:
         }
 
     def x(self, misfiled: float) -> int:
+        """Return the horizontal pixel of a misfiled rate."""
         return round(self.width * math.sqrt(min(misfiled / self._end, 1)))
 
     def y(self, automation: float) -> int:
+        """Return the vertical pixel of an automation rate."""
         return round(self.height * (1 - automation))
