@@ -19,6 +19,8 @@ from docsort.workers.pool import Pool
 
 @dataclass(frozen=True)
 class Evaluation:
+    """One method's scores on a corpus, with the outcomes and the failures behind them."""
+
     scores: Scores
     failures: tuple[Result, ...]  # Files that could not be read. They count as wrong.
     outcomes: tuple[Outcome, ...] = field(repr=False)  # Of every draw or order.
@@ -37,7 +39,10 @@ def evaluate(
     jobs: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Evaluation:
-    """`corpus` holds a folder for each type, or `known/` and `unknown/`. No model folder is touched."""
+    """Measure one method on a folder of labelled documents.
+
+    `corpus` holds a folder for each type, or `known/` and `unknown/`. No model folder is touched.
+    """
     [done] = compare(
         corpus,
         [method or DEFAULT_METHOD],
@@ -64,17 +69,23 @@ def compare(
     jobs: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> dict[str, Evaluation]:
-    """As `evaluate`, for each method on the same draws or orders. `all` stands for all that can run."""
+    """Return each method's evaluation, as `evaluate` gives it, on the same draws or orders.
+
+    The name `all` stands for every method that can run.
+    """
     asked = [methods] if isinstance(methods, str) else methods
     chosen = {
-        name: method_named(name) for each in asked for name in (_able(stream) if each == "all" else [each])
+        name: method_named(name)
+        for each in asked
+        for name in (_runnable_methods(stream) if each == "all" else [each])
     }
     if not chosen:
         raise UsageError(f"Name a method: {', '.join(METHODS)}, or all.")
     for name, method in chosen.items():
         if stream and not isinstance(method, Incremental):
             raise UsageError(
-                f"{name} learns all its examples at once. A stream needs {', '.join(_able(True))}."
+                f"{name} learns all its examples at once. "
+                f"A stream needs {', '.join(_runnable_methods(True))}."
             )
     files = Corpus.read(Path(corpus))
     with closing(Pool(jobs)) as pool:
@@ -94,5 +105,5 @@ def compare(
     return done
 
 
-def _able(stream: bool) -> list[str]:
+def _runnable_methods(stream: bool) -> list[str]:
     return [name for name in METHODS if not stream or isinstance(method_named(name), Incremental)]

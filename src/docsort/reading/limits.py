@@ -1,4 +1,10 @@
-"""What docsort refuses. Each limit is well above what scanners and phones make."""
+"""The limits on a file, and the errors for a file that is too large or damaged.
+
+Each limit is well above what scanners and phones make.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from docsort.errors import DocumentError
 
@@ -8,6 +14,18 @@ MAX_PIXELS = 200_000_000  # A page. A3 at 600 dpi has 70 million.
 MAX_SECONDS = 60.0  # A file.
 
 CUT_OFF = "is cut off or damaged. Scan or copy it again."
+
+
+@contextmanager
+def damage_named(*unrelated: type[Exception], message: str = CUT_OFF) -> Iterator[None]:
+    """Raise any error but the `unrelated` ones as a `DocumentError` with this message."""
+    passing: tuple[type[Exception], ...] = (DocumentError, MemoryError, *unrelated)
+    try:
+        yield
+    except passing:
+        raise
+    except Exception as error:  # A damaged file may hold any kind of value in any place.
+        raise DocumentError(message) from error
 
 
 def damaged_picture(page: int) -> str:
@@ -21,6 +39,7 @@ def reason_for_page(page: int, reason: str) -> str:
 
 
 def check_bytes(count: int) -> None:
+    """Raise `DocumentError` if a file of this size is empty or over `MAX_BYTES`."""
     if count == 0:
         raise DocumentError("is empty. Scan or copy it again.")
     if count > MAX_BYTES:
@@ -28,6 +47,7 @@ def check_bytes(count: int) -> None:
 
 
 def check_pages(count: int) -> None:
+    """Raise `DocumentError` if a file has no pages, or more than `MAX_PAGES`."""
     if count == 0:
         raise DocumentError("has no pages. Scan or save it again.")
     if count > MAX_PAGES:
@@ -35,6 +55,7 @@ def check_pages(count: int) -> None:
 
 
 def check_pixels(width: int, height: int) -> None:
+    """Raise `DocumentError` if an image of this size has more than `MAX_PIXELS`."""
     if width * height > MAX_PIXELS:
         raise DocumentError(
             f"has an image of {width:,} by {height:,} pixels, over the limit of "

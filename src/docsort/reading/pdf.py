@@ -12,13 +12,12 @@ import pypdfium2.raw as raw
 
 from docsort.errors import DocumentError
 from docsort.reading import limits
-from docsort.reading.damage import damage_named
 from docsort.reading.decoding import ENOUGH_PIXELS, Decoded, Scale
 from docsort.reading.pdf_ends import refuse_several, up_to_end
+from docsort.reading.pdf_placeholders import refuse_placeholder
 from docsort.reading.pdf_scans import bounds_on_page, lone_scan, pixels_of, share_under_pictures
-from docsort.reading.pdf_stand_ins import refuse_stand_in
 from docsort.reading.pdf_text import has_fields, text_layer
-from docsort.reading.soundness.suspicion import looks_unfinished
+from docsort.reading.soundness.screening import looks_unfinished
 
 if TYPE_CHECKING:
     from pikepdf import Pdf
@@ -34,6 +33,11 @@ logging.getLogger("pypdfium2").setLevel(logging.ERROR)
 
 
 class PdfDecoder:
+    """Decodes the pages of a PDF.
+
+    It refuses one that is locked, cut off, several in one, or only a placeholder.
+    """
+
     def __init__(self, file: BinaryIO, size: int) -> None:
         ended = up_to_end(file, size)
         self.file = ended or file  # Without any junk after its end.
@@ -49,8 +53,8 @@ class PdfDecoder:
             if ended is None and not has_valid_table:
                 raise DocumentError(limits.CUT_OFF)
             refuse_several(self.file, has_valid_table)
-            with damage_named():
-                refuse_stand_in(self._pdf, lambda: self._strict)
+            with limits.damage_named():
+                refuse_placeholder(self._pdf, lambda: self._strict)
         except DocumentError:
             self.close()
             raise
@@ -60,6 +64,10 @@ class PdfDecoder:
         return len(self._pdf)
 
     def decode(self, index: int) -> Decoded:
+        """Return a page in grey, from its one scan or else rendered.
+
+        Raises `DocumentError` if it is damaged or has too large an image.
+        """
         try:
             page, unit = self._page(index), self._unit(index)
             scan = lone_scan(page)
@@ -70,7 +78,7 @@ class PdfDecoder:
         if suspect:
             from docsort.reading.soundness.pdf_content import check_page
 
-            with damage_named():
+            with limits.damage_named():
                 check_page(page, self._strict, index)
         return decoded
 
@@ -109,6 +117,7 @@ class PdfDecoder:
         return pikepdf.open(self.file)
 
     def close(self) -> None:
+        """Close the document in PDFium."""
         self._pdf.close()
 
 

@@ -1,9 +1,9 @@
-"""Classifiers that answer side by side, and teach each other."""
+"""The A2ING model and learner, whose classifiers answer side by side and teach each other."""
 
 from collections.abc import Iterable, Sequence
 
 from docsort.features.pages import PageFeatures, load
-from docsort.methods.a2ing import wording
+from docsort.methods.a2ing import explaining
 from docsort.methods.a2ing.classifiers import Classifier, TextClassifier
 from docsort.methods.a2ing.vote import Vote, joined
 from docsort.methods.chances import opinion
@@ -12,8 +12,8 @@ from docsort.methods.untaught import Untaught
 from docsort.results import Explanation
 
 
-class Panel:
-    """The model: it answers, and learns nothing."""
+class A2ingModel:
+    """Decides on a document's first page by joining the votes of its classifiers. It learns nothing."""
 
     def __init__(self, classifiers: Sequence[Classifier]) -> None:
         self._classifiers = classifiers
@@ -24,16 +24,18 @@ class Panel:
         return [term for text in self._texts() for term in text.vocabulary.terms]
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        """Return the answer for a document, with each type's chance."""
         if not self._classifiers[0].gases:
             return Untaught().decide(pages)
         votes = self._votes(next(iter(pages)))
         status, chances = joined(list(votes.values()))
-        return opinion(status, chances, wording.reason(status, chances, votes))
+        return opinion(status, chances, explaining.reason(status, chances, votes))
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
+        """Return the answer for a document, with each classifier's vote and the telling words."""
         page = next(iter(pages))
         result = self.decide([page]).result
-        return wording.explain(result, self._votes(page), page, next(iter(self._texts()), None))
+        return explaining.explain(result, self._votes(page), page, next(iter(self._texts()), None))
 
     def _votes(self, page: PageFeatures) -> dict[str, Vote]:
         return {each.source: each.vote(page) for each in self._classifiers}
@@ -42,14 +44,18 @@ class Panel:
         return [each for each in self._classifiers if isinstance(each, TextClassifier)]
 
 
-class LearningPanel(Panel):
-    def learn(self, lesson: TrainingExample) -> None:
-        page = load(lesson.features)[0]
+class A2ingLearner(A2ingModel):
+    """An A2ING model that goes on learning from a stream of documents."""
+
+    def learn(self, example: TrainingExample) -> None:
+        """Train every classifier on an example whose type a person has named."""
+        page = load(example.features)[0]
         for each in self._classifiers:
-            each.note(lesson.type, page)
-            each.learn(lesson.type, page)
+            each.note(example.type, page)
+            each.learn(example.type, page)
 
     def let_stand(self, pages: Iterable[PageFeatures]) -> None:
+        """Teach an accepted document's type to each classifier that did not accept it by itself."""
         page = next(iter(pages))
         if (name := self.decide([page]).result.type) is None:
             return

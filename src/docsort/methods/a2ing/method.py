@@ -1,4 +1,4 @@
-"""The three methods, which differ only in their classifiers."""
+"""The three A2ING methods, which differ only in their classifiers."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
 from docsort.methods.a2ing.classifiers import Classifier, ShapeClassifier, TextClassifier
-from docsort.methods.a2ing.learner import LearningPanel, Panel
+from docsort.methods.a2ing.learner import A2ingLearner, A2ingModel
 from docsort.methods.protocol import Model, TrainingExample
 from docsort.methods.untaught import Untaught
 
@@ -20,30 +20,36 @@ TEACHING_SHAPE_REACH = 0.08  # Beside the text classifier, which would learn its
 
 @dataclass(frozen=True)
 class A2ingMethod:
+    """The A2ING method with a shape classifier, a text classifier, or both."""
+
     shape: bool = False
     text: bool = False
     fixed_vocabulary: Sequence[str] | None = None  # For the paper's comparison. It never grows.
 
     @property
     def version(self) -> str:
+        """The version of the features that `extract` returns."""
         return f"a2ing {page_features.VERSION}{' shape' * self.shape}{' text' * self.text}"
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
+        """Return the serialised first page, with the text and the shape that the classifiers need."""
         budget = math.inf if self.text else 0
         return page_features.dump([(next(iter(pages)), budget)], ["shape"] if self.shape else [])
 
-    def learner(self) -> LearningPanel:
-        return LearningPanel(self._classifiers())
+    def learner(self) -> A2ingLearner:
+        """Return a learner that knows no type yet."""
+        return A2ingLearner(self._classifiers())
 
-    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
-        if not lessons:
+    def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        """Return a model of these examples. Their order does not matter."""
+        if not examples:
             return Untaught()
-        ordered = sorted(lessons, key=lambda lesson: (lesson.features, lesson.type))
-        examples = [(lesson.type, page_features.load(lesson.features)[0]) for lesson in ordered]
+        ordered = sorted(examples, key=lambda example: (example.features, example.type))
+        pages = [(example.type, page_features.load(example.features)[0]) for example in ordered]
         classifiers = self._classifiers()
         for each in classifiers:
-            each.fit(examples)
-        return Panel(classifiers)
+            each.fit(pages)
+        return A2ingModel(classifiers)
 
     def _classifiers(self) -> list[Classifier]:
         if not self.text:

@@ -1,4 +1,4 @@
-"""The methods, which differ in their bags and in how they join them."""
+"""The bag methods and their model. The methods differ in their bags and in how they join them."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,12 @@ import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
-from docsort.methods.bags.doubt import Doubt
-from docsort.methods.bags.fusion import Fusion, Part
+from docsort.methods.bags.acceptance import AcceptanceRule
+from docsort.methods.bags.fusion import BagClassifier, Fusion
 from docsort.methods.bags.histograms import Bag, VisualWords, Words, words_in
 from docsort.methods.bags.svm import Numbers
 from docsort.methods.protocol import NEAREST, Model, Opinion, TrainingExample, by_content
-from docsort.methods.telling import with_words
+from docsort.methods.telling_words import with_words
 from docsort.methods.untaught import Untaught
 from docsort.ocr.runtime import Floats
 from docsort.results import Evidence, Explanation, Neighbour
@@ -21,62 +21,74 @@ from docsort.results import Evidence, Explanation, Neighbour
 
 @dataclass(frozen=True)
 class BagsMethod:
+    """A method that classifies a first page by one or two bags, and fuses their answers."""
+
     bags: tuple[type[Bag], ...]
     fusion: type[Fusion] = Fusion
 
     @property
     def version(self) -> str:
+        """The version of the features that `extract` returns."""
         return f"bags {page_features.VERSION} {', '.join(bag.source for bag in self.bags)}"
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
+        """Return the serialised first page, with the text and the keypoints that the bags need."""
         budget = math.inf if Words in self.bags else 0
         descriptors = ["keypoints"] if VisualWords in self.bags else []
         return page_features.dump([(next(iter(pages)), budget)], descriptors)
 
-    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
-        return BagsModel(self, lessons) if lessons else Untaught()
+    def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        """Return a model of these examples. Their order does not matter."""
+        return BagsModel(self, examples) if examples else Untaught()
 
 
 class BagsModel:
-    def __init__(self, method: BagsMethod, lessons: Sequence[TrainingExample]) -> None:
-        ordered = by_content(lessons)
-        pages = [page_features.load(lesson.features)[0] for lesson in ordered]
-        self._types = list(dict.fromkeys(lesson.type for lesson in ordered))
-        self._names = [lesson.name for lesson in ordered]
-        self._labels = np.array([self._types.index(lesson.type) for lesson in ordered])
-        self._parts = [Part(bag(pages), pages, self._labels) for bag in method.bags]
-        self._fusion = method.fusion(self._parts, self._labels)
-        self._doubt = Doubt(self._types, self._parts, self._labels)
+    """A trained classifier for each bag, with their fusion and the rule for accepting an answer."""
+
+    def __init__(self, method: BagsMethod, examples: Sequence[TrainingExample]) -> None:
+        ordered = by_content(examples)
+        pages = [page_features.load(example.features)[0] for example in ordered]
+        self._types = list(dict.fromkeys(example.type for example in ordered))
+        self._names = [example.name for example in ordered]
+        self._labels = np.array([self._types.index(example.type) for example in ordered])
+        self._classifiers = [BagClassifier(bag(pages), pages, self._labels) for bag in method.bags]
+        self._fusion = method.fusion(self._classifiers, self._labels)
+        self._acceptance = AcceptanceRule(self._types, self._classifiers, self._labels)
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
+        """Return the answer for a document, with each type's chance."""
         votes, likeness = self._compare(next(iter(pages)))
-        return self._doubt.opinion(self._fusion(votes)[0], likeness)
+        return self._acceptance.opinion(self._fusion(votes)[0], likeness)
 
     def explain(self, pages: Iterable[PageFeatures]) -> Explanation:
+        """Return the answer for a document, with each bag's vote, the nearest examples and telling words."""
         page = next(iter(pages))
         votes, likeness = self._compare(page)
-        result, mean = self._doubt.opinion(self._fusion(votes)[0], likeness).result, likeness.mean(axis=0)
+        result = self._acceptance.opinion(self._fusion(votes)[0], likeness).result
+        mean = likeness.mean(axis=0)
         ranked = [self._types.index(each.type) for each in result.candidates]
         explanation = Explanation(
             result,
             evidence=tuple(
-                Evidence(part.bag.source, self._types[k], round(math.log(vote[0, k] * len(self._types)), 2))
+                Evidence(
+                    classifier.bag.source, self._types[k], round(math.log(vote[0, k] * len(self._types)), 2)
+                )
                 for k in ranked
-                for part, vote in zip(self._parts, votes, strict=True)
+                for classifier, vote in zip(self._classifiers, votes, strict=True)
             ),
             nearest=tuple(
                 Neighbour(self._names[index], self._types[self._labels[index]], round(float(mean[index]), 2))
                 for index in np.argsort(-mean, kind="stable")[:NEAREST]
             ),
         )
-        for part in self._parts:
-            if isinstance(part.bag, Words):
-                telling = part.bag.telling(part.examples, self._labels == ranked[0])
+        for classifier in self._classifiers:
+            if isinstance(classifier.bag, Words):
+                telling = classifier.bag.telling(classifier.examples, self._labels == ranked[0])
                 return with_words(explanation, page, telling, words_in)
         return explanation
 
     def _compare(self, page: PageFeatures) -> tuple[list[Numbers], Floats]:
-        """By each part: the chance of each type, and the likeness to each example."""
-        seen = [(part, part.bag.histogram(page)) for part in self._parts]
-        votes = [part.chances(histogram[None]) for part, histogram in seen]
-        return votes, np.array([part.examples @ histogram for part, histogram in seen])
+        """Return, for each bag, the chance of each type and the page's likeness to each example."""
+        seen = [(classifier, classifier.bag.histogram(page)) for classifier in self._classifiers]
+        votes = [classifier.chances(histogram[None]) for classifier, histogram in seen]
+        return votes, np.array([classifier.examples @ histogram for classifier, histogram in seen])

@@ -17,14 +17,17 @@ Labels = NDArray[np.intp]  # Each example's type, counted from 0.
 
 FOLDS = 5
 TUNING_EXAMPLES = 80  # At most, so that the search takes no longer in a large model.
-FLATTEST = 0.1  # The sigmoid always rises, so the likeliest type is the one that the machine scores highest.
+FLATTEST = 0.1  # The sigmoid always rises, so the likeliest type is the one that the SVM scores highest.
 
 
 class Setting(NamedTuple):
+    """The cost and the kernel of an SVM."""
+
     cost: float
     gamma: float | None = None  # Of the RBF kernel. Without one, the kernel is linear.
 
     def kernel(self, these: Floats, those: Floats) -> Numbers:
+        """Return the kernel's value for each pair of rows."""
         products = (these @ those.T).astype(np.float64)
         if self.gamma is None:
             return products
@@ -38,7 +41,7 @@ RBF_GRID = [Setting(cost, gamma) for cost, gamma in product((10, 1), (0.5, 0.125
 
 
 @dataclass(frozen=True)
-class Machine:
+class Svm:
     """An SVM for each type against the rest."""
 
     setting: Setting
@@ -47,22 +50,28 @@ class Machine:
     offsets: Numbers
 
     @classmethod
-    def train(cls, setting: Setting, examples: Floats, labels: Labels) -> Machine:
+    def train(cls, setting: Setting, examples: Floats, labels: Labels) -> Svm:
+        """Return the SVMs that these labelled examples give."""
         return cls(setting, examples, *_solve(setting.kernel(examples, examples), labels, setting.cost))
 
     def scores(self, vectors: Floats) -> Numbers:
+        """Return each type's score for each row of vectors."""
         return self.setting.kernel(vectors, self.examples) @ self.weights + self.offsets
 
 
 @dataclass(frozen=True)
 class Platt:
-    """One sigmoid for all types: five examples are too few to give each its own."""
+    """Turns SVM scores into chances, by Platt's scaling.
+
+    All types share one sigmoid, since five examples are too few to give each its own.
+    """
 
     slope: float
     offset: float
 
     @classmethod
     def fit(cls, scores: Numbers, labels: Labels) -> Platt:
+        """Return the rising sigmoid that best fits these scores to their labels."""
         from scipy.optimize import minimize
 
         own = labels[:, None] == np.arange(scores.shape[1])
@@ -80,7 +89,7 @@ class Platt:
 
 
 def held_out(setting: Setting, examples: Floats, labels: Labels) -> Numbers:
-    """Each example's scores from a machine that has not seen it, unless it is the only one of its type."""
+    """Return each example's scores from an SVM that has not seen it, unless it is its type's only one."""
     kernel, folds = setting.kernel(examples, examples), _places(labels) % FOLDS
     alone = np.bincount(labels)[labels] == 1
     scores = np.empty((len(labels), labels.max() + 1))
@@ -92,7 +101,7 @@ def held_out(setting: Setting, examples: Floats, labels: Labels) -> Numbers:
 
 
 def tuned(examples: Floats, labels: Labels) -> Setting:
-    """The RBF setting that cross-validation finds best. The examples come type by type."""
+    """Return the RBF setting that cross-validation finds best. The examples must come type by type."""
     of_each = max(FOLDS, TUNING_EXAMPLES // (int(labels.max()) + 1))
     few = np.flatnonzero(_places(labels) < of_each)[:TUNING_EXAMPLES]
 
@@ -103,7 +112,7 @@ def tuned(examples: Floats, labels: Labels) -> Setting:
 
 
 def _places(labels: Labels) -> Labels:
-    """How many of its type come before each example."""
+    """Return how many examples of its own type come before each example."""
     return np.asarray(np.tril(labels[:, None] == labels, -1).sum(axis=1))
 
 
@@ -113,11 +122,11 @@ def _solve(kernel: Numbers, labels: Labels, cost: float) -> tuple[Numbers, Numbe
 
     count = labels.max() + 1
     weights, offsets = np.zeros((len(labels), count)), np.zeros(count)
-    # Unbalanced, the machine gives up on a type that has a look-alike, and scores every page the same.
-    machine = SVC(C=cost, kernel="precomputed", class_weight="balanced", random_state=0)
+    # Unbalanced, the SVM gives up on a type that has a look-alike, and scores every page the same.
+    svm = SVC(C=cost, kernel="precomputed", class_weight="balanced", random_state=0)
     # The checks take longer than solving problems this small.
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for label in range(count if count > 1 else 0):
-            solved = machine.fit(kernel, labels == label)
+            solved = svm.fit(kernel, labels == label)
             weights[solved.support_, label], offsets[label] = solved.dual_coef_[0], solved.intercept_[0]
     return weights, offsets

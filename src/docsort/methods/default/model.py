@@ -7,7 +7,7 @@ import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures
-from docsort.methods.default import advice, specimens
+from docsort.methods.default import advice, example_features
 from docsort.methods.default.deciding import Decider, Verdict
 from docsort.methods.default.doubts import Decision, Doubt, shipped_decision
 from docsort.methods.default.explaining import explain
@@ -20,50 +20,59 @@ from docsort.results import Advice, Candidate, Explanation, Result, Status
 
 
 class DefaultMethod:
+    """The method that compares look and text with the examples, and verifies their fixed lines."""
+
     version = (
-        f"default {page_features.VERSION} {BUDGETS}+{VERIFYING_BUDGET} {LATER_BUDGET} {specimens.VERSION}"
+        f"default {page_features.VERSION} {BUDGETS}+{VERIFYING_BUDGET} {LATER_BUDGET} "
+        f"{example_features.VERSION}"
     )
 
     def extract(self, pages: Iterable[PageFeatures]) -> bytes:
-        return specimens.extract(pages)
+        """Return the features that an example keeps of a document."""
+        return example_features.extract(pages)
 
-    def fit(self, lessons: Sequence[TrainingExample]) -> Model:
-        return DefaultModel(lessons) if lessons else Untaught()
+    def fit(self, examples: Sequence[TrainingExample]) -> Model:
+        """Return a model of these examples. Their order does not matter."""
+        return DefaultModel(examples) if examples else Untaught()
 
     def learner(self) -> Learner:
+        """Return a learner that knows no type yet, and fits a new model after each example."""
         return _Refitting()
 
 
 class _Refitting:
-    """It learns from people alone, and is always the model that their answers so far would give."""
+    """A learner that is always the model that people's answers so far would give. It learns from no other."""
 
     def __init__(self) -> None:
-        self._lessons: list[TrainingExample] = []
+        self._examples: list[TrainingExample] = []
         self._model: Model = Untaught()
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         return self._model.decide(pages)
 
-    def learn(self, lesson: TrainingExample) -> None:
-        self._lessons.append(lesson)
-        self._model = DefaultModel(self._lessons)
+    def learn(self, example: TrainingExample) -> None:
+        self._examples.append(example)
+        self._model = DefaultModel(self._examples)
 
     def let_stand(self, pages: Iterable[PageFeatures]) -> None:
         pass
 
 
 class DefaultModel:
-    """A model that is no more than its examples. All else is worked out from them when first needed."""
+    """Decides on documents by the default method.
 
-    def __init__(self, lessons: Sequence[TrainingExample], decision: Decision | None = None) -> None:
-        self._lessons, self._decision = tuple(lessons), decision
+    It holds only its examples, and works out all else from them when first needed.
+    """
+
+    def __init__(self, examples: Sequence[TrainingExample], decision: Decision | None = None) -> None:
+        self._examples, self._decision = tuple(examples), decision
 
     def __reduce__(self) -> tuple[object, ...]:
-        return DefaultModel, (self._lessons, self._decision)
+        return DefaultModel, (self._examples, self._decision)
 
     @cached_property
     def _decider(self) -> Decider:
-        return Decider(Shortlists(self._lessons), self._decision or shipped_decision())
+        return Decider(Shortlists(self._examples), self._decision or shipped_decision())
 
     def decide(self, pages: Iterable[PageFeatures]) -> Opinion:
         """Return the answer for a document, with each type's chance."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from docsort.features import pages as page_features
 from docsort.features.pages import PageFeatures, load
-from docsort.methods.grouping.likeness import BUDGET, Pile
+from docsort.methods.grouping.likeness import BUDGET, PageVectors
 from docsort.methods.grouping.merging import merge
 from docsort.methods.grouping.naming import suggest_names
 
@@ -26,6 +26,8 @@ class FirstPages:
 
 @dataclass(frozen=True)
 class Proposal:
+    """A group of documents that seem to be of one type, with a suggested name."""
+
     name: str
     # Each document's places in the input, which are several if it has copies. The most typical comes first.
     documents: tuple[tuple[int, ...], ...]
@@ -33,21 +35,22 @@ class Proposal:
 
 
 def propose(features: Sequence[bytes], taken: Iterable[str] = ()) -> list[Proposal]:
-    """Every document in one group, largest first. Neither their order nor their copies play a part.
+    """Return named groups, largest first, that hold each document once.
 
-    `features` are as a method extracts them. No name is one of `taken`, whatever its case.
+    Neither the documents' order nor their copies play a part. `features` are as a method extracts them. No
+    name is one of `taken`, whatever its case.
     """
     places: dict[bytes, list[int]] = {}
     for place, each in enumerate(features):
         places.setdefault(each, []).append(place)
     if not (distinct := sorted(places)):
         return []
-    pile = Pile(load(each)[0] for each in distinct)
-    groups = sorted(merge(pile.likeness()), key=len, reverse=True)
+    vectors = PageVectors(load(each)[0] for each in distinct)
+    groups = sorted(merge(vectors.likeness()), key=len, reverse=True)
     names = suggest_names(((load(distinct[row])[0] for row in rows) for rows in groups), taken)
     proposals = []
     for name, rows in zip(names, groups, strict=True):
-        typical = pile.typicality(rows)
+        typical = vectors.typicality(rows)
         order = np.argsort(-typical, kind="stable")
         documents = tuple(tuple(places[distinct[row]]) for row in rows[order])
         proposals.append(Proposal(name, documents, tuple(round(float(each), 3) for each in typical[order])))

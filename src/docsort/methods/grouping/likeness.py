@@ -1,4 +1,7 @@
-"""How alike two first pages are. The rest of the pile has no say, so it may be small, or all of one type."""
+"""Measures how alike two first pages are.
+
+The other documents have no say, so they may be few, or all of one type.
+"""
 
 from collections.abc import Iterable
 
@@ -14,22 +17,22 @@ Rows = NDArray[np.intp]
 
 BUDGET = 320  # How much of a first page is compared: about 650 characters.
 HEAD = 40  # The first 80 characters or so, which name the issuer or the form,
-HEAD_STRESS = 2.0  # count double. With 1, shops that share a till come closer; 3 leaves more loners.
+HEAD_WEIGHT = 2.0  # count double. With 1, shops that share a till come closer; 3 leaves more loners.
 LOOK_WORTH = 20  # In runs of characters: about one line. So the look decides only where there is no text.
 LOOK_POWER = 8  # Unrelated pages reach a look of 0.8, which this puts well below any merge.
 
 _BLOCK = 256  # Rows at a time, which bounds the memory beside the result.
 
 
-class Pile:
-    """The cosine of the pages' runs of characters, with their look as a few more terms."""
+class PageVectors:
+    """Compares pages by the cosine of their runs of characters, with their look as a few more terms."""
 
     def __init__(self, pages: Iterable[PageFeatures]) -> None:
         looks, terms, weights = [], [], []
         for page in pages:
             lines, head = page.lines(BUDGET), page.affordable(HEAD)
             own = {gram: 1.0 for line in lines[head:] for gram in text.grams(line)}
-            own |= {gram: HEAD_STRESS for line in lines[:head] for gram in text.grams(line)}
+            own |= {gram: HEAD_WEIGHT for line in lines[:head] for gram in text.grams(line)}
             looks.append(page.look)
             terms.append(np.fromiter(own, np.uint32))
             weights.append(np.fromiter(own.values(), np.float32))
@@ -40,7 +43,7 @@ class Pile:
         self._norms = np.sqrt([each @ each + LOOK_WORTH for each in weights], dtype=np.float32)
 
     def likeness(self) -> Floats:
-        """From 0 to 1, for every pair."""
+        """Return the likeness of each two pages, from 0 to 1."""
         count = len(self._looks)
         among = np.empty((count, count), np.float32)
         for start in range(0, count, _BLOCK):
@@ -51,7 +54,7 @@ class Pile:
         return among
 
     def typicality(self, rows: Rows) -> Floats:
-        """Each member's mean likeness to the others, or to an even sample of them in a large group."""
+        """Return each member's mean likeness to the others, or to an even sample of them in a large group."""
         if len(rows) == 1:
             return np.ones(1, np.float32)
         sample = rows[:: 1 + len(rows) // _BLOCK]

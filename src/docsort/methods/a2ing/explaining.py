@@ -1,4 +1,4 @@
-"""Putting the votes into words."""
+"""Turns the classifiers' votes into a reason and an explanation."""
 
 import math
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from docsort.methods import reasons
 from docsort.methods.a2ing.classifiers import TextClassifier
 from docsort.methods.a2ing.vocabulary import terms_in
 from docsort.methods.a2ing.vote import Vote
-from docsort.methods.telling import with_words
+from docsort.methods.telling_words import with_words
 from docsort.results import Evidence, Explanation, Result, Status
 
 CLOSE_RIVAL = 0.1  # The chance from which a second type is worth naming.
@@ -16,6 +16,7 @@ SUREST = 0.999  # So that the weight of a type with no vote, or with all of them
 
 
 def reason(status: Status, chances: Mapping[str | None, float], votes: Mapping[str, Vote]) -> str:
+    """Return one sentence on why a document got its status."""
     best, *rivals = sorted((name for name in chances if name is not None), key=lambda name: -chances[name])
     if status is Status.ACCEPTED:
         sources = [source for source, vote in votes.items() if vote.accepted == best]
@@ -32,6 +33,7 @@ def reason(status: Status, chances: Mapping[str | None, float], votes: Mapping[s
 def explain(
     result: Result, votes: Mapping[str, Vote], page: PageFeatures, text: TextClassifier | None
 ) -> Explanation:
+    """Return a result with each classifier's log odds, and any text classifier's telling words."""
     if result.best is None:
         return Explanation(result)
     evidence = tuple(

@@ -1,4 +1,7 @@
-"""When not to answer. The paper always does, so this rule is our own. It never changes the best type."""
+"""Decides whether the best type is accepted, goes to review, or gives way to "unknown".
+
+The paper always answers, so this rule is our own. It never changes the best type.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docsort.methods import reasons
-from docsort.methods.bags.fusion import Part
+from docsort.methods.bags.fusion import BagClassifier
 from docsort.methods.bags.histograms import VisualWords, Words
 from docsort.methods.bags.svm import Labels, Numbers
 from docsort.methods.chances import opinion
@@ -16,7 +19,7 @@ from docsort.results import Status
 
 
 class Bounds(NamedTuple):
-    """Of a page's likeness to a type, as a share of what is usual among that type's examples."""
+    """Limits on a page's likeness to a type, as shares of what is usual among that type's examples."""
 
     far: float
     near: float
@@ -32,28 +35,28 @@ ILLEGIBLE = 0.05  # The usual likeness of pages that share nothing but chance. W
 STEEPNESS = 5  # The chance of "new to me" is a half at `far`, and under 1% at `near`.
 
 
-class Doubt:
-    """Accept a type that the machines are sure of, if the page is about as like its examples as they are."""
+class AcceptanceRule:
+    """Accepts a type that the SVMs are sure of, if the page is about as like its examples as they are."""
 
-    def __init__(self, types: Sequence[str], parts: Sequence[Part], labels: Labels) -> None:
+    def __init__(self, types: Sequence[str], classifiers: Sequence[BagClassifier], labels: Labels) -> None:
         self._types = types
-        self._sources = [part.bag.source for part in parts]
+        self._sources = [classifier.bag.source for classifier in classifiers]
         self._starts = np.unique(labels, return_index=True)[1]
-        groups = [np.split(part.examples, self._starts[1:]) for part in parts]
+        groups = [np.split(classifier.examples, self._starts[1:]) for classifier in classifiers]
         usual = np.array([[_usual(group) for group in each] for each in groups])
         # Each type is judged by its words, which tell look-alikes apart, unless they are absent or illegible.
         legible = np.where(
             np.bincount(labels) > 1, usual[0] >= ILLEGIBLE, [group.any() for group in groups[0]]
         )
-        self._judge = np.where(legible, 0, len(parts) - 1)
+        self._judge = np.where(legible, 0, len(classifiers) - 1)
         usual = usual[self._judge, np.arange(len(types))]
-        far, near, least = np.array([BOUNDS[self._sources[part]] for part in self._judge]).T
+        far, near, least = np.array([BOUNDS[self._sources[classifier]] for classifier in self._judge]).T
         # One example says nothing of how its type varies, so it makes few pages strangers, and few sure.
         self._far = far * np.where(np.bincount(labels) == 1, least, usual)
         self._near = near * np.maximum(usual, least)
 
     def opinion(self, chances: Numbers, likeness: Floats) -> Opinion:
-        """From the chance of each type, and each part's likeness of the page to each example."""
+        """Return the answer, given each type's chance and the page's likeness to each example in each bag."""
         closest = np.maximum.reduceat(likeness, self._starts, axis=1)[self._judge, np.arange(len(chances))]
         nearness = (closest - self._far) / (self._near - self._far)
         new = float(1 / (1 + np.exp(STEEPNESS * nearness.max())))
@@ -76,7 +79,7 @@ class Doubt:
 
 
 def _usual(examples: Floats) -> float:
-    """An example's likeness to the nearest other. A lone one has only itself to go by."""
+    """Return the median likeness of an example to its nearest other. A lone one has only itself to go by."""
     if len(examples) == 1:
         return 1.0
     likeness = examples @ examples.T

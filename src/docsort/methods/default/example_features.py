@@ -1,4 +1,7 @@
-"""An example's features: its pages, then its terms, so that a model opens without going through any text."""
+"""Packs and unpacks the features that an example keeps.
+
+Its terms are stored after its pages, so that a model opens without going through any text.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -12,9 +15,9 @@ from docsort.features.ink_map import INK_MAP
 from docsort.features.look import SKETCH, sketch
 from docsort.features.pages import PageFeatures
 from docsort.methods.default.page_lines import PageLines
-from docsort.methods.default.terms import Staged
+from docsort.methods.default.terms import StagedTerms
 from docsort.methods.default.views import (
-    JOINED,
+    LAST_STAGE,
     STAGES,
     Terms,
     budgeted,
@@ -32,6 +35,7 @@ FOOTER = np.dtype([("words", TERM, len(STAGES)), ("grams", TERM, len(STAGES)), (
 
 
 def extract(pages: Iterable[PageFeatures]) -> bytes:
+    """Return a document's serialised pages, followed by its words, its grams and a `FOOTER`."""
     kept = list(budgeted(pages))
     dumped = page_features.dump(
         kept, ["ink_maps"], also=map(verifiable, whole_pages([page for page, _ in kept]))
@@ -48,31 +52,37 @@ def _by_stage(nested: Sequence[Terms]) -> bytes:
     return np.concatenate([nested[0], *added]).astype(TERM).tobytes()
 
 
-def footers(lessons: Sequence[TrainingExample]) -> NDArray[np.void]:
-    return np.frombuffer(b"".join(lesson.features[-FOOTER.itemsize :] for lesson in lessons), FOOTER)
+def footers(examples: Sequence[TrainingExample]) -> NDArray[np.void]:
+    """Return the `FOOTER` record of each example."""
+    return np.frombuffer(b"".join(example.features[-FOOTER.itemsize :] for example in examples), FOOTER)
 
 
-def all_grams(lessons: Sequence[TrainingExample], counts: NDArray[np.uint32]) -> Terms:
-    """One example's after another's."""
+def all_grams(examples: Sequence[TrainingExample], counts: NDArray[np.uint32]) -> Terms:
+    """Return the grams of all the examples, one example's after another's.
+
+    `counts` says how many each has.
+    """
     starts = (-FOOTER.itemsize - TERM.itemsize * counts.astype(int)).tolist()
     own = (
         memoryview(each.features)[start : -FOOTER.itemsize]
-        for each, start in zip(lessons, starts, strict=True)
+        for each, start in zip(examples, starts, strict=True)
     )
     return np.frombuffer(bytearray().join(own), TERM)
 
 
-class Specimen:
-    """An example, unpacked."""
+class ExampleFeatures:
+    """An example with its stored pages, words and grams unpacked."""
 
-    def __init__(self, lesson: TrainingExample) -> None:
-        self.lesson, self.pages = lesson, page_features.load(lesson.features)
-        [footer] = footers([lesson])
+    def __init__(self, example: TrainingExample) -> None:
+        self.example, self.type, self.name = example, example.type, example.name
+        self.pages = page_features.load(example.features)
+        [footer] = footers([example])
         word_counts, gram_counts = footer["words"].tolist(), footer["grams"].tolist()
-        words, count = word_counts[JOINED], word_counts[JOINED] + gram_counts[JOINED]
-        start = len(lesson.features) - FOOTER.itemsize - TERM.itemsize * count
-        terms = np.frombuffer(lesson.features, TERM, count, start)
-        self.words, self.grams = Staged(terms[:words], word_counts), Staged(terms[words:], gram_counts)
+        words, count = word_counts[LAST_STAGE], word_counts[LAST_STAGE] + gram_counts[LAST_STAGE]
+        start = len(example.features) - FOOTER.itemsize - TERM.itemsize * count
+        terms = np.frombuffer(example.features, TERM, count, start)
+        self.words = StagedTerms(terms[:words], word_counts)
+        self.grams = StagedTerms(terms[words:], gram_counts)
 
     @cached_property
     def lines(self) -> PageLines:
@@ -88,7 +98,7 @@ class Specimen:
 
     @cached_property
     def ink_maps(self) -> NDArray[np.void]:
-        """Those of its first page and of each that follows, blank or not."""
+        """The ink maps of its first page and of each that follows, blank or not."""
         return ink_maps_of(self.pages[0])
 
 
