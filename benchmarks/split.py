@@ -52,7 +52,7 @@ def baseline(batch: Path, scratch: Path, count: int, length: int) -> list[Docume
     """A cut after each so many pages, and docsort's type for each piece."""
     pieces = runs(range(1, count + 1, length), count + 1)
     with docsort.Sorter(scratch / "model") as sorter:
-        files = sorter.batches.write(scratch, [(str(own[0]), [(batch, k) for k in own]) for own in pieces])
+        files = sorter.cutter.write(scratch, [(str(own[0]), [(batch, k) for k in own]) for own in pieces])
         return [*map(Document, pieces, (each.best for each in sorter.classify_many(files)), strict=True)]
 
 

@@ -65,7 +65,7 @@ def main() -> None:
         with TemporaryDirectory() as scratch:
             learn(corpus, examples, Path(scratch))
             with Sorter(Path(scratch, "model")) as sorter:
-                snapshot = sorter.studies.model()
+                snapshot = sorter.reader.model()
             [row] = Pool(1).map(stages.profile, snapshot, [known], seconds=600)
         print(f"| {folder.name} |", *(f"{each:.0f} |" for each in [*row, sum(row)]), flush=True)
 

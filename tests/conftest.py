@@ -2,6 +2,8 @@ import shutil
 import signal
 
 import pytest
+from fake_ocr import page
+from offices import TAUGHT, Office
 
 import docsort
 from docsort.demo import write_demo
@@ -40,3 +42,28 @@ def sorter(demo):
 @pytest.fixture
 def model(sorter, tmp_path):
     return shutil.copytree(sorter.folder, tmp_path / "model")
+
+
+@pytest.fixture(scope="session")
+def fake_model(tmp_path_factory):
+    """Knows five pages of each of two kinds, by the fake OCR engine."""
+    sorter = Office(tmp_path_factory.mktemp("fake")).sorter
+    for kind in TAUGHT:
+        sorter.learn(kind, [page(kind, seed) for seed in range(100, 105)])
+    return sorter.folder
+
+
+@pytest.fixture
+def office(fake_model, tmp_path, monkeypatch):
+    """Has a copy of that model, and draws no spot checks."""
+    monkeypatch.setattr("docsort.sorter.auditing.audit.SHARE", 0)
+    shutil.copytree(fake_model, tmp_path / "model")
+    return Office(tmp_path)
+
+
+@pytest.fixture
+def sorted_office(office):
+    """Has sorted four bills, two letters, and three pages of two unknown kinds."""
+    office.scan(*(f"bill-{n}" for n in range(4)), "letter-0", "letter-1", "water-0", "water-1", "gas-0")
+    office.sort()
+    return office

@@ -7,11 +7,9 @@ from docsort.errors import DocsortError
 from docsort.results import Explanation, Result, Status
 
 if TYPE_CHECKING:
+    from docsort.api import Sorter, adopt, find, refile, sort_files, split_files, undo
     from docsort.discovery import discover
     from docsort.evaluation.comparison import compare, evaluate
-    from docsort.sorter.sorter import Sorter
-    from docsort.workflows.sorting import sort_files
-    from docsort.workflows.splitting import split_files
 
 __all__ = [
     "DocsortError",
@@ -19,21 +17,23 @@ __all__ = [
     "Result",
     "Sorter",
     "Status",
+    "adopt",
     "compare",
     "discover",
     "evaluate",
+    "find",
+    "refile",
     "sort_files",
     "split_files",
+    "undo",
 ]
 
 # These bring in NumPy, which `docsort --help` should not wait for.
 _HOMES = {
-    "Sorter": "sorter.sorter",
+    **dict.fromkeys(["Sorter", "adopt", "find", "refile", "sort_files", "split_files", "undo"], "api"),
     "compare": "evaluation.comparison",
     "discover": "discovery",
     "evaluate": "evaluation.comparison",
-    "sort_files": "workflows.sorting",
-    "split_files": "workflows.splitting",
 }
 
 

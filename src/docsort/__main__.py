@@ -1,3 +1,5 @@
+"""Runs the command for `python -m docsort`."""
+
 from docsort.cli import main
 
 main()

@@ -142,7 +142,10 @@ def birth_time(path: Path) -> float | None:
     wanted, offset = 0x800, 80  # STATX_BTIME, and the place of stx_btime in struct statx.
     if not statx or statx(_AT_FDCWD, bytes(path), 0, wanted, answer):
         return None
-    (given,), (seconds, nanoseconds) = struct.unpack_from("I", answer), struct.unpack_from("qI", answer, offset)
+    (given,), (seconds, nanoseconds) = (
+        struct.unpack_from("I", answer),
+        struct.unpack_from("qI", answer, offset),
+    )
     return seconds + nanoseconds / 1e9 if given & wanted else None
 
 

@@ -1,10 +1,12 @@
 """What docsort says about a document, and about a model's examples."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
+type StrPath = str | os.PathLike[str]
 Progress = Callable[[int, int], None]  # Is told how many steps are done, and how many there are.
 
 

@@ -29,12 +29,15 @@ _PROBLEMS = {
 _LOCK_FAILURES = ("SQLITE_BUSY", "SQLITE_PERM", "SQLITE_IOERR_LOCK", "SQLITE_IOERR_RDLOCK")
 
 
-def connect(path: Path | str) -> sqlite3.Connection:
-    """Open a database by its plain path, since SQLite takes no address of a Windows share.
+def connect(path: Path | None) -> sqlite3.Connection:
+    """Open a database file, or with no path one in memory.
 
+    The path is not made an address, which SQLite refuses for a Windows share.
     Readers too ask for write access, to roll back after a killed writer. SQLite settles for less.
     """
-    return sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+    return sqlite3.connect(
+        path.absolute() if path else ":memory:", timeout=_WAIT_SECONDS, isolation_level=None
+    )
 
 
 def begin_writing(db: sqlite3.Connection) -> None:
@@ -59,7 +62,10 @@ def check(db: sqlite3.Connection) -> None:
 def check_locks(folder: Path) -> None:
     """Refuse a folder in which SQLite cannot lock a new file, which no other program can be holding."""
     try:
-        with disk.draft(folder, io.BytesIO(), 0o600) as probe, closing(sqlite3.connect(probe, 0)) as db:
+        with (
+            disk.draft(folder, io.BytesIO(), 0o600) as probe,
+            closing(sqlite3.connect(probe.absolute(), timeout=0)) as db,
+        ):
             db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; CREATE TABLE probe (a)")
     except (sqlite3.OperationalError, OSError) as error:  # Any other trouble shows when it matters.
         if getattr(error, "sqlite_errorname", "") in _LOCK_FAILURES:

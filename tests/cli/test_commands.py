@@ -13,9 +13,9 @@ import pytest
 from commands import COMMAND, records, run
 from PIL import Image
 
+from docsort.archive.database import DATABASE
 from docsort.cli import INTERRUPTED
 from docsort.demo import TAUGHT, UNTAUGHT, draw_pdf
-from docsort.model.filings import RECORD
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +30,7 @@ def inbox(model, tmp_path, monkeypatch):
 
 
 def listing(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != RECORD)
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != DATABASE)
     return sorted(str(path.relative_to(folder)) for path in files)
 
 

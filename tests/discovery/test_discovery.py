@@ -82,15 +82,12 @@ def test_groups_move_out_of_the_outputs_own_trays_and_loners_stay(tmp_path):
     assert homes == ["_review", group.name, group.name]
 
 
-@pytest.mark.parametrize("sorted_before", [False, True])
-def test_a_known_types_folder_is_learned_unless_it_may_hold_filings(tmp_path, sorted_before):
+def test_a_group_that_is_given_a_known_types_name_is_learned(tmp_path):
     out, sorter = tmp_path / "out", docsort.Sorter(tmp_path / "model")
     ModelFolder(sorter.folder).add("water", "example.pdf", b"water", "", b"")
-    pile = write(out / "_unknown" if sorted_before else tmp_path / "inbox")
-    water, grocer, _ = discover(pile, into=out).groups
+    water, grocer, _ = discover(write(tmp_path / "inbox"), into=out).groups
     water.folder.rename(out / "water")
-    types = {type for type, _ in sorter.plan(out).examples}
-    assert types == ({grocer.name} if sorted_before else {grocer.name, "water"})
+    assert {type for type, _ in sorter.plan(out).examples} == {grocer.name, "water"}
 
 
 def test_a_later_run_adds_to_a_renamed_folder_and_not_to_a_stranger_of_that_name(tmp_path):

@@ -10,10 +10,13 @@ import time
 from pathlib import Path
 
 import pytest
+from fake_ocr import page, pages
 from serving import documents, serving, until
 from stacks import blank
 
+from docsort import disk
 from docsort.demo import draw_pdf, draw_scan
+from docsort.service.service import Service
 
 BILL = draw_pdf("hotel-bill", 901)
 
@@ -74,6 +77,42 @@ def test_a_scanner_that_pauses_for_ten_seconds_gets_whole_files(model, inbox, tm
         f"{'hotel-bill' if name.endswith('pdf') else 'parking-ticket'}/{name}": whole
         for name, whole in wholes.items()
     }
+
+
+@pytest.mark.parametrize("lag", [2, 3600, -3600])
+@pytest.mark.parametrize("running", [False, True])
+def test_a_growing_file_is_not_taken_for_whole_whatever_the_scanners_clock_says(office, lag, running):
+    office.inbox.mkdir()
+    path, seen = office.inbox / "a.tif", []
+
+    def grow(count):
+        path.write_bytes(pages(*[page("bill", 0)] * count))
+        os.utime(path, (time.time() - lag,) * 2)
+
+    if not running:
+        grow(1)
+    hot = Service(office.sorter, office.tree, office.inbox, settle=60).hot
+    hot.look()
+    for count in (1, 2, 3):
+        grow(count)
+        for _ in range(4):
+            hot.look()
+            time.sleep(0.05)
+        seen += office.listing()
+    hot.close()
+    assert (seen, path.exists()) == ([], True)
+
+
+def test_a_file_that_is_moved_in_whole_does_not_wait(office):
+    staged = office.write(office.root / "a.tif", pages(page("bill", 0)))
+    if disk.birth_time(staged) is None:
+        pytest.skip("This disk does not say when a file was made.")
+    hot = Service(office.sorter, office.tree, office.inbox, settle=600).hot
+    time.sleep(1.1)
+    hot.look()
+    staged.rename(office.inbox / "a.tif")
+    until(lambda: hot.look() or office.listing() == ["bill/a.tif"], 20)
+    hot.close()
 
 
 def test_what_is_taken_and_what_is_left(model, inbox, tmp_path):

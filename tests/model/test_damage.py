@@ -1,19 +1,16 @@
 """Damage to a database is named or mended, wherever it falls, and costs no example's file."""
 
 import shutil
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from commands import run
 
 import docsort
 from docsort.demo import draw_pdf
-from docsort.errors import ModelError, UsageError
+from docsort.errors import ModelError
 from docsort.model import ModelFolder
-from docsort.model.cuts import Cut, Cuts
-from docsort.model.filings import RECORD
-from docsort.workflows.mailroom import Mailroom
 
 PAGE, SECTOR = 4096, 512  # SQLite fills a page from its end.
 
@@ -81,31 +78,26 @@ def test_garbled_features_are_read_again_and_a_missing_file_is_named(model):
         assert sorter.classify(draw_pdf("form-en", 900)).type == "form-en"
 
 
-@pytest.fixture
-def record(tmp_path):
-    with closing(Cuts(tmp_path / "sorted")) as cuts:
-        cuts.begin([])
-        cuts.add_types(["bill"])
-        cuts.save(Cut("key", "batch.pdf", [], []))
-        cuts.add("ab", cuts.tree / "bill/scan.pdf", tmp_path.stat())
-    return cuts
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"junk" * 999)])
+def test_a_model_is_rebuilt_from_its_folder_as_the_message_says(office, harm):
+    sorter, folder = office.sorter, office.sorter.folder
+    sorter.learn("gas", [office.scan("gas-0"), office.scan("gas-1"), office.scan("bill-0")])
+    sorter.learn("bill", office.inbox / "bill-0.png")
+    sorter.rename("gas", "../fuel")
+    sorter.forget_example(office.inbox / "gas-1.png")
+    before, result = sorter.types(), sorter.classify(office.scan("gas-2"))
+    assert "nothing to rebuild" in run("rebuild", "--model", folder, code=2).stderr
+    harm(folder / "model.sqlite")
+    assert "docsort rebuild" in run("types", "--model", folder, code=2).stderr
+    assert "12 examples" in run("rebuild", "--model", folder).stderr
+    rebuilt = docsort.Sorter(folder, jobs=0)
+    assert (rebuilt.types(), rebuilt.classify(office.inbox / "gas-2.png")) == (before, result)
 
 
-@pytest.mark.parametrize("length", [PAGE, SECTOR])
-def test_zeros_anywhere_in_a_record_stop_a_sort_and_the_service(record, tmp_path, length):
-    with closing(sqlite3.connect(record.path)) as db:
-        assert db.execute("PRAGMA freelist_count").fetchone() == (0,)
-    sorter = docsort.Sorter(tmp_path / "model", jobs=1)
-    for harmed in zeroed(record.path.read_bytes(), length):
-        record.path.write_bytes(harmed)
-        with pytest.raises(UsageError, match=f"{RECORD}.*is damaged"):
-            docsort.sort_files(sorter, [], record.tree)
-    with sorter, pytest.raises(UsageError, match="is damaged"):
-        Mailroom(sorter, record.tree, None, 1)
-
-
-@pytest.mark.parametrize("text", [b"bill", b'"pieces"'])
-def test_garbled_text_in_a_record(record, text):
-    record.path.write_bytes(record.path.read_bytes().replace(text, text[:-2] + b"\xff" + text[-1:]))
-    with closing(record), pytest.raises(UsageError, match="is damaged"):
-        (record.types(), record.find("key"))
+def test_rebuilding_keeps_a_file_whose_label_is_lost(store):
+    first, second = store.examples()
+    (store.folder / "labels" / first.id).write_bytes(b"\xff")
+    (store.folder / "model.sqlite").unlink()
+    assert "no type for 1 file" in run("rebuild", "--model", store.folder, code=1).stderr
+    store.forget([])
+    assert (store.examples(), (store.folder / "unlabelled" / first.id).exists()) == ([second], True)

@@ -180,7 +180,7 @@ def test_a_lost_database_does_not_cost_the_example_files(store):
 @pytest.mark.parametrize(
     ("harm", "cause"),
     [
-        ("PRAGMA user_version = 2", "Upgrade docsort"),
+        ("PRAGMA user_version = 3", "Upgrade docsort"),
         ("PRAGMA application_id = 0", "another program"),
         (lambda data: data[:5000], "damaged"),
         (lambda data: b"not a database" * 99, "damaged"),
@@ -260,7 +260,8 @@ for left in itertools.count():
         counts.append(str(len(found)))
         add(store, "note", b"b")
         assert kept(store) == {sha(data) for data in [*found, b"b"]}
-        assert {path.name for path in store.folder.iterdir()} == {"examples", "model.sqlite"}
+        assert {path.name for path in store.folder.iterdir()} == {"examples", "labels", "model.sqlite"}
+        assert {path.name for path in (store.folder / "labels").iterdir()} == kept(store)
         shutil.rmtree(store.folder)
     assert counts[0] == counts[-1] == "0"
     assert set("".join(counts).strip("0")) == {"1"}

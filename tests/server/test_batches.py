@@ -14,10 +14,11 @@ from serving import documents, serving, until
 from stacks import blank, joined, separator, stored_pages
 
 import docsort
+from docsort.archive import batches
 from docsort.demo import draw_scan
 from docsort.errors import FolderError
-from docsort.model.cuts import Cuts
-from docsort.workflows.mailroom import Mailroom
+from docsort.pipeline.doubtful_cuts import DoubtfulCuts
+from docsort.service.service import Service
 
 KINDS = ("form-en", "form-de", "form-fr", "form-en")
 
@@ -114,8 +115,8 @@ def test_doubtful_parts_wait_until_a_person_has_cut_them(model, doubted):
 def test_a_batch_joined_into_one_document_is_not_filed_again(model, doubted):
     batch, into = doubted
     with docsort.Sorter(model) as sorter:
-        strips = Mailroom(sorter, into, None, 1).strips
-        strips.settle(*strips.waiting, [])
+        cuts = Service(sorter, into).cuts
+        cuts.settle(cuts.waiting()[0].id, [])
         docsort.split_files(sorter, batch, into)
     assert documents(into) == ["_review/<b>stack_0001-0004.pdf"]
 
@@ -127,30 +128,30 @@ def test_cuts_that_cannot_all_be_filed_leave_the_strip_as_it_was(model, doubted)
     with docsort.Sorter(model) as sorter:
         pairs = [joined(draw_scan("form-fr", seed), draw_scan("form-en", seed)) for seed in range(50, 55)]
         sorter.learn("form-fr", pairs)  # So that pages 3 and 4 together are filed there.
-        strips = Mailroom(sorter, into, None, 1).strips
+        cuts = Service(sorter, into).cuts
         with pytest.raises(FolderError):
-            strips.settle(*strips.waiting, [3])
+            cuts.settle(cuts.waiting()[0].id, [3])
     assert documents(into) == before
 
 
 @pytest.mark.parametrize("saves", [1, 2])
 def test_a_kill_while_cuts_are_settled_leaves_each_page_once(model, doubted, monkeypatch, saves):
     batch, into = doubted
-    save, count = Cuts.save, iter(range(9))
+    save, count = batches.save, iter(range(9))
 
-    def killed(cuts, cut):
+    def killed(archive, cuts):
         if next(count) == saves:
             raise SystemExit
-        save(cuts, cut)
+        save(archive, cuts)
 
     with docsort.Sorter(model) as sorter:
-        strips = Mailroom(sorter, into, None, 1).strips
+        cuts = Service(sorter, into).cuts
         with monkeypatch.context() as patch, suppress(SystemExit):
-            patch.setattr(Cuts, "save", killed)
-            patch.setattr("docsort.workflows.mailroom.strips._clear", lambda *_: sys.exit())
-            strips.settle(*strips.waiting, [3])
+            patch.setattr(batches, "save", killed)
+            patch.setattr(DoubtfulCuts, "finish_recutting", lambda *_: sys.exit())
+            cuts.settle(cuts.waiting()[0].id, [3])
         assert len(documents(into)) == 6
-        Mailroom(sorter, into, None, 1)
+        Service(sorter, into)
     pages = [page for name in documents(into) for page in stored_pages(into / name)]
     assert sorted(pages) == sorted(stored_pages(batch))
 

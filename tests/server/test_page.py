@@ -66,7 +66,7 @@ def test_types_are_taught_tried_mended_renamed_merged_and_forgotten(browser, mod
 
         expect(page.locator("#examples img")).to_have_count(5)
         drop(page.locator("#try"), {"tried.pdf": scanned(draw_scan("hotel-bill", 901))})
-        expect(page.locator("#lessons strong")).to_have_text("hotel-bill")
+        expect(page.locator("#teaching-reports strong")).to_have_text("hotel-bill")
         assert (types(server), documents(into)) == (taught, [])
 
         drop(page.get_by_role("link", name="form-de"), {"stray.pdf": draw_pdf("hotel-bill", 902)})

@@ -15,9 +15,6 @@ from serving import documents, serving, until
 import docsort
 from docsort.demo import draw_pdf, draw_scan
 from docsort.model.audit_log import AuditLog
-from docsort.model.shelf import SHELF
-from docsort.workflows.mailroom import Mailroom
-from docsort.workflows.mailroom.queue import State
 
 BILLS = [f"w{seed}.pdf" for seed in range(1, 6)]
 
@@ -42,19 +39,6 @@ def server(model, into):
         yield running
 
 
-@pytest.fixture
-def room(model, into):
-    """With no chores, so that a test can choose the order of things."""
-    with docsort.Sorter(model, jobs=1) as sorter:
-        yield catch_up(Mailroom(sorter, into, None, 0))
-
-
-def catch_up(room):
-    while room.clerk.read_some() or room.clerk.decide_some():
-        pass
-    return room
-
-
 def waiting(server):
     """Without spot checks, which are drawn at random."""
     return {each["name"]: each["id"] for each in server.get("/api/reviews") if each["kind"] != "check"}
@@ -67,13 +51,6 @@ def answer(server, ids, type):
 def examples(model):
     with docsort.Sorter(model) as sorter:
         return {each.name: type for type, own in sorter.types().items() for each in own}
-
-
-def test_a_restart_clears_the_cache_of_what_no_longer_waits(room, into):
-    items, extractor = room.queue.items(State.WAITING), room.sorter.studies.model().extractor
-    room.answers.give([item.id for item in items], None)
-    shelf = catch_up(Mailroom(room.sorter, into, None, 0)).clerk.shelf
-    assert not any(shelf.get(item.content, extractor) for item in items)
 
 
 def test_one_answer_clears_its_siblings_and_undo_brings_all_back(server, into, model):
@@ -95,21 +72,6 @@ def test_one_answer_clears_its_siblings_and_undo_brings_all_back(server, into, m
     assert server.http.delete(f"/api/answers/{given['id']}").status_code == 404
     run("learn", into, "--model", model)
     assert examples(model) == taught
-
-
-def test_a_second_undo_while_the_first_is_followed_up(room, into, monkeypatch):
-    first, second = (room.answers.give([item.id], "wrong") for item in room.queue.items(State.WAITING)[:2])
-    catch_up(room).answers.undo(second.id)
-    decide = room.sorter.studies.decide
-
-    def overtaken(*arguments):
-        monkeypatch.undo()
-        room.answers.undo(first.id)
-        return decide(*arguments)
-
-    monkeypatch.setattr(room.sorter.studies, "decide", overtaken)
-    catch_up(room)
-    assert documents(into / "_unknown") == BILLS
 
 
 def test_undo_also_takes_back_what_arrived_meanwhile(server, into):
@@ -200,26 +162,6 @@ def test_a_name_that_was_numbered_twice_is_found_again(server, into):
     assert send("water-bill", 9)["destination"] == "hotel-bill/h (2) (2).pdf"
 
 
-def test_an_undone_check_does_not_return_to_an_undone_type(room, into, monkeypatch):
-    monkeypatch.setattr("docsort.sorter.auditing.audit.SHARE", 1)
-    given = room.answers.give([room.queue.items(State.WAITING)[0].id], "wrong")
-    catch_up(room).queue.scan()
-    check = room.answers.give([room.queue.items(State.WAITING)[0].id], None)
-    for each in (given, check):
-        room.answers.undo(each.id)
-        catch_up(room)
-    assert documents(into / "_unknown") == BILLS
-
-
-def test_a_late_answer_that_is_undone_leaves_no_check(room, monkeypatch):
-    monkeypatch.setattr("docsort.sorter.auditing.audit.SHARE", 1)
-    first, second, *_ = room.queue.items(State.WAITING)
-    room.answers.give([first.id], "water")
-    room.answers.undo(catch_up(room).answers.give([second.id], "slip").id)
-    report = room.sorter.audit.report()
-    assert (report.checked, report.tightening) == (0, None)
-
-
 def test_a_spot_check_counts_and_can_be_taken_back(model, into):
     with docsort.Sorter(model) as sorter, pytest.MonkeyPatch.context() as patch:
         patch.setattr("docsort.sorter.auditing.audit.SHARE", 1)
@@ -236,11 +178,6 @@ def test_a_spot_check_counts_and_can_be_taken_back(model, into):
             [report] = records("audit", "--model", model)
             assert (report["checked"], len(report["waiting"]), filed.exists()) == (0, 1, True)
             assert "h.pdf" not in examples(model)
-
-
-def test_groups_come_back_when_the_cache_is_deleted(server, into):
-    (into / SHELF).unlink()
-    until(lambda: [len(each["reviews"]) for each in server.get("/api/groups")] == [len(BILLS)], 20)
 
 
 @pytest.mark.parametrize("method", ["default", "stacked", "a2ing"])
@@ -276,7 +213,7 @@ def test_the_queue_follows_the_trays_and_survives_a_kill(model, into, tmp_path):
     odd = into / "_review" / os.fsdecode(b"caf\xe9.pdf")
     with serving("--model", model) as server:
         ids = waiting(server)
-        shutil.move(into / "_unknown/w2.pdf", into / "hotel-bill")
+        shutil.move(into / "_unknown/w2.pdf", into / "_aside.pdf")
         assert answer(server, [ids["w2.pdf"]], "water").status_code == 404
         odd.parent.mkdir()
         odd.write_text("no document")
@@ -285,12 +222,10 @@ def test_the_queue_follows_the_trays_and_survives_a_kill(model, into, tmp_path):
         assert "is not a PDF" in server.get(f"/api/reviews/{id}")["result"]["reason"]
         assert server.http.get(f"/api/reviews/{id}/file").content == b"no document"
         assert (server.settled()["unknown"], server.get("/api/overview")["days"][-1]["answered"]) == (4, 1)
-    assert (into / SHELF).stat().st_mode & 0o077 == 0
-    (into / SHELF).write_bytes(b"damaged" * 999)
     run("learn", "--type", "water", into / "_unknown/w1.pdf", "--model", model)
     with serving("--model", model) as server:
         until(lambda: len(documents(into / "water")) == 4)
-        assert list(waiting(server)) == [odd.name]
+        assert waiting(server) == {odd.name: id}
         assert "Fennelbrook" not in server.log
 
 

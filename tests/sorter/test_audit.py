@@ -10,17 +10,16 @@ import docsort
 from docsort import Result, Status
 from docsort.demo import draw_pdf
 from docsort.errors import UsageError
-from docsort.model import ModelFolder
-from docsort.model.memory import recall
 from docsort.sorter.auditing import audit
-from docsort.sorter.teaching.learning import Learned
+from docsort.sorter.learning import Learned
 
 BILL = Result(status=Status.ACCEPTED, type="bill", confidence=0.99, reason="")
 
 
 def audit_of(folder):
     """On a real model, without the reading."""
-    store = ModelFolder(folder)
+    sorter = docsort.Sorter(folder)
+    store = sorter.model
 
     def learn(examples):
         for type, item in examples:
@@ -28,7 +27,8 @@ def audit_of(folder):
 
     for type in ("bill", "letter"):
         store.add(type, "first", type.encode(), "v", b"")
-    return store, audit.Audit(store, learn)
+    sorter.learn_many = learn
+    return store, sorter.audit
 
 
 def scans(folder, count):
@@ -126,11 +126,12 @@ def test_a_model_from_before_the_audit_opens_whole_even_read_only(monkeypatch):
         with tempfile.TemporaryDirectory() as folder:
             (store, checker), [path] = audit_of(Path(folder, "model")), scans(Path(folder), 1)
             with closing(sqlite3.connect(database := store.folder / "model.sqlite")) as db:
-                for table in ("audit", "offers", "sightings", "renamed", "forgotten"):
+                for table in ("audit", "offers", "sightings", "renamed", "forgotten", "decisions"):
                     db.execute(f"DROP TABLE {table}")
+                db.execute("PRAGMA user_version = 1")
             database.chmod(0o400)
             assert (checker.offer(path, BILL), checker.waiting(), checker.tolerance) == (False, [], 0.01)
-            assert (len(store.examples()), recall(store.folder, "").renamed) == (2, {})
+            assert (len(store.examples()), len(store.types())) == (2, 2)
             database.chmod(0o600)
             assert checker.offer(path, BILL)
     finally:

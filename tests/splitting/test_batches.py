@@ -17,8 +17,8 @@ from stacks import blank, joined, lease, separator, statement, stored_pages
 
 import docsort
 from docsort.demo import Sheet, draw_pdf, draw_scan, to_pdf
+from docsort.pipeline.ingest import Ingest
 from docsort.results import Cutting
-from docsort.workflows.splitting import split_each
 
 
 @pytest.fixture(scope="module")
@@ -274,9 +274,12 @@ def test_a_batch_that_changes_meanwhile_is_not_cut(office, tmp_path):
         if done == total:
             batch.write_bytes(content + b"\n")
 
-    [found] = split_each(office, [batch], tmp_path / "sorted", Cutting(), grow)
-    assert "changed while it was being cut" in found.documents[0].reason
-    assert documents(tmp_path / "sorted") == ["_failed/stack.pdf"]
+    ingest = Ingest(office, office.cutter, office.sorted_folder(tmp_path / "sorted"), False, Cutting())
+    [(_, [filed])] = ingest.run([batch], grow)
+    assert ("changed while it was being filed" in filed.result.reason, documents(tmp_path / "sorted")) == (
+        True,
+        [],
+    )
 
 
 def test_separators_alone_read_no_example(model, monkeypatch):

@@ -18,8 +18,9 @@ from distributed import Client
 import docsort
 from docsort.cli import INTERRUPTED
 from docsort.demo import draw_pdf, draw_scan
-from docsort.errors import ClusterError, DocumentError, EngineError
+from docsort.errors import ClusterError, DocumentError, EngineError, RuleError
 from docsort.reading import limits
+from docsort.rules.permission import allow_code
 from docsort.workers import pool
 from docsort.workers.cluster import scheduler
 from docsort.workers.pool import Pool
@@ -138,6 +139,9 @@ def test_logos_and_the_examples_that_rules_measure_travel(dask, model):
         (model / "rules.toml").write_text(
             '[characteristics]\na = { python = "own.py:yes" }\n[types]\nb.has = "a"'
         )
+        with pytest.raises(RuleError, match="docsort rules allow"):
+            there.classify(ticket)
+        allow_code(model)
         with pytest.raises(ClusterError, match=r"own\.py: is missing on the worker tcp://127"):
             there.classify(ticket)
 

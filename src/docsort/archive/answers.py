@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from docsort.archive.database import Archive
 from docsort.archive.documents import ACCEPTED, PERSON, TRAYS, Document
+from docsort.results import Result, Status
 from docsort.sqlite import encode
 
 
@@ -37,24 +38,26 @@ def next_decision(archive: Archive, document: Document) -> str:
     return hashlib.sha256(encode(repr(facts))).hexdigest()[:32]
 
 
-def update_rejections(archive: Archive, before: Document, after: Document) -> None:
-    """Store that a document is not of the type that a person has taken it from."""
-    with archive.transaction():
-        archive.query("DELETE FROM rejections WHERE content = ? AND type = ?", after.content, after.type)
-        if before.type and before.type != after.type:
-            reject(archive, after, before.type)
+def reject(archive: Archive, document: Document, type: str | None) -> None:
+    """Store a person's word that a document, and any copy of it, is not of this type, unless it has it."""
+    if type and type != document.type:
+        with archive.transaction():
+            statement = "INSERT OR IGNORE INTO rejections VALUES (?, ?, ?)"
+            archive.query(statement, document.content, type, document.answer)
 
 
-def reject(archive: Archive, document: Document, type: str) -> None:
-    """Store a person's word that a document, and any copy of it, is not of this type."""
-    with archive.transaction():
-        statement = "INSERT OR IGNORE INTO rejections VALUES (?, ?, ?)"
-        archive.query(statement, document.content, type, document.answer)
-
-
-def is_rejected(archive: Archive, content: str, type: str) -> bool:
-    """Return whether a person has said that this file is not of this type."""
-    return bool(archive.query("SELECT 1 FROM rejections WHERE content = ? AND type = ?", content, type))
+def allowed(archive: Archive, content: str, result: Result) -> Result:
+    """Return a result, or one for review if a person has rejected its type and not given it since."""
+    if result.type and archive.query(
+        "SELECT 1 FROM rejections WHERE content = ? AND type = ? AND NOT EXISTS (SELECT 1 FROM documents"
+        " WHERE content = rejections.content AND +type = rejections.type AND by = 'person')",
+        content,
+        result.type,
+    ):
+        return replace(
+            result, status=Status.REVIEW, type=None, reason=f"A person said that it is not {result.type}."
+        )
+    return result
 
 
 def latest_answer(archive: Archive, type: str | None = None) -> int | None:

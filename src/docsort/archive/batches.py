@@ -1,5 +1,6 @@
 """Stores how each batch was cut, so that a second run files no page again and a doubtful cut can be found."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from docsort.archive.database import Archive
 from docsort.archive.documents import Document
-from docsort.results import Dropped
+from docsort.results import Cutting, Dropped
 
 type Pages = tuple[int, ...]  # A part's pages, as its batch counts them.
 
@@ -62,3 +63,8 @@ def documents_of(archive: Archive, key: str) -> dict[Pages, Document]:
 def pages_text(pages: Iterable[int]) -> str:
     """Return a part's pages in the form that a document keeps."""
     return " ".join(map(str, pages))
+
+
+def key_of(content: str, name: str, cutting: Cutting) -> str:
+    """Return what identifies a batch: its hash, its name and how it is to be cut."""
+    return hashlib.sha256(ascii((content, name, *vars(cutting).values())).encode()).hexdigest()

@@ -61,7 +61,8 @@ CREATE TABLE folders (name PRIMARY KEY, modified, listed);
 CREATE TABLE inboxes (name PRIMARY KEY);
 CREATE TABLE moving (change);
 CREATE TABLE types (number INTEGER PRIMARY KEY, name);
-CREATE VIRTUAL TABLE search USING fts5 (words, tags, tokenize = 'unicode61 remove_diacritics 2', columnsize = 0);
+CREATE VIRTUAL TABLE search USING fts5 (words, tags,
+    tokenize = 'unicode61 remove_diacritics 2', columnsize = 0);
 {"INSERT INTO search (search, rank) VALUES ('secure-delete', 1);" * ERASES_WORDS}
 """
 _DAMAGED = (
@@ -80,6 +81,7 @@ class Archive:
 
     def __init__(self, root: Path, path: Path | None = None) -> None:
         self.root, self.path, self.is_copy = root, path or root / DATABASE, path is not None
+        self.hot_folder: str | None = None  # The subfolder that a service watches, where nothing is filed.
         self._thread, self._lock = threading.local(), threading.RLock()
 
     @property
@@ -218,7 +220,7 @@ class Archive:
     def _connect(self) -> sqlite3.Connection:
         if self.exists:
             return sqlite.connect(self.path)
-        db = sqlite.connect(":memory:")
+        db = sqlite.connect(None)
         db.executescript(_SCHEMA)
         return db
 

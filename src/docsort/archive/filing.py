@@ -55,24 +55,28 @@ def put(
     `lines` are an extractor and what it read of the file. On a `DocumentError` the source is as it was.
     """
     folder = archive.root / change.after.folder
+    if change.after.folder == archive.hot_folder:
+        raise DocumentError(
+            f"cannot be filed in {folder}, which is the hot folder. Give the type another name."
+        )
     with archive.locked(), filing_in(folder):
         finish_interrupted(archive)
         name = free_name(change.after.name, lambda name: _is_taken(archive, change.after.folder, name))
         change = replace(change, after=replace(change.after, name=name))
         if archive.is_copy:
             return archive.save(**vars(change))
-        if not folder.is_dir():
-            disk.make_folder(folder)
         with archive.transaction():
+            if not folder.is_dir():
+                disk.make_folder(folder)
+                _note_own_change(archive, change.after.folder)
             archive.query("INSERT INTO moving VALUES (?)", json.dumps(asdict(change)))
         try:
             with archive.transaction():
                 folders = {change.after.folder, *([change.before.folder] if change.before else [])}
                 untouched = [each for each in folders if _is_as_recorded(archive, each)]
                 transfer(source, version, folder / name, move)
-                for each in untouched:  # So that docsort's own change does not call for a new listing.
-                    modified = (archive.root / each).stat().st_mtime_ns
-                    archive.query("REPLACE INTO folders VALUES (?, ?, 0)", each, modified)
+                for each in untouched:
+                    _note_own_change(archive, each)
                 readings.add_lines(archive, change.after.content, *lines)
                 return _record(archive, change)
         except OSError, DocumentError:
@@ -117,13 +121,18 @@ def _record(archive: Archive, change: Change) -> Document:
     archive.query("DELETE FROM moving")
     archive.query("INSERT OR IGNORE INTO folders VALUES (?, NULL, 0)", change.after.folder)
     archive.query("DELETE FROM inboxes WHERE name = ?", change.after.folder)
-    return archive.save(**vars(change) | {"after": replace(change.after, size=size, modified=modified)})
+    return archive.save(**vars(replace(change, after=replace(change.after, size=size, modified=modified))))
 
 
 def _is_taken(archive: Archive, folder: str, name: str) -> bool:
     """Return whether a name is in use. A copy of the archive alone knows what a dry run has moved away."""
     is_on_disk = not archive.is_copy and os.path.lexists(archive.root / folder / name)
     return is_on_disk or archive.at(folder, name) is not None
+
+
+def _note_own_change(archive: Archive, folder: str) -> None:
+    """Store a folder's new time, so that docsort's own change to it does not call for a new listing."""
+    archive.query("REPLACE INTO folders VALUES (?, ?, 0)", folder, (archive.root / folder).stat().st_mtime_ns)
 
 
 def _is_as_recorded(archive: Archive, folder: str) -> bool:

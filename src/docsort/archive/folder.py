@@ -6,14 +6,14 @@ import sqlite3
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from docsort import disk, sqlite
-from docsort.archive import filing, readings
+from docsort.archive import answers, filing, readings
 from docsort.archive.database import DATABASE, FORMAT, Archive
 from docsort.archive.documents import ACCEPTED, OTHER, PERSON, Document, Doubt, Kind, timestamp
 from docsort.archive.listing import Differences, File, differences, record_folders
@@ -49,7 +49,9 @@ class SortedFolder:
         self.archive, self._described = Archive(root), described
         if self.archive.exists:
             sqlite.check_locks(root)
-        if dry_run or (self.archive.exists and not all(os.access(each, os.W_OK) for each in (root, root / DATABASE))):
+        if dry_run or (
+            self.archive.exists and not all(os.access(each, os.W_OK) for each in (root, root / DATABASE))
+        ):
             self.archive = self._copy()
         if self.archive.exists:
             self._upgrade()
@@ -71,9 +73,14 @@ class SortedFolder:
         inboxes = {below[0] for each in inputs if (below := disk.parts_below(each, self.root))}
         if not self.archive.exists:
             self._create(inboxes, all_types=False)
-        for name in inboxes - {*self.type_folders(), *TRAY_STATUSES, *self.inboxes()}:
+        for name in inboxes and inboxes - {*self.type_folders(), *TRAY_STATUSES, *self.inboxes()}:
             with self.archive.transaction():
-                inside = "(folder = ? OR folder BETWEEN ? AND ?) AND NOT gone", name, f"{name}/", f"{name}/\U0010ffff"
+                inside = (
+                    "(folder = ? OR folder BETWEEN ? AND ?) AND NOT gone",
+                    name,
+                    f"{name}/",
+                    f"{name}/\U0010ffff",
+                )
                 if all(each.status == OTHER for each in self.archive.documents(*inside)):
                     self.archive.query(f"DELETE FROM documents WHERE {inside[0]}", *inside[1:])
                     self.archive.query("INSERT INTO inboxes VALUES (?)", name)
@@ -117,7 +124,9 @@ class SortedFolder:
                 found = differences(self.archive, self.model.folder, types, lambda is_listed: not is_listed)
         return found
 
-    def refresh(self, thorough: bool = False, confirm: bool = False, found: Differences | None = None) -> None:
+    def refresh(
+        self, thorough: bool = False, confirm: bool = False, found: Differences | None = None
+    ) -> None:
         """Record what people have done to the files, and what the model has renamed.
 
         With `confirm`, files in a folder of a new name are taken for examples of a new type.
@@ -145,6 +154,40 @@ class SortedFolder:
             if lost:
                 readings.compact(self.archive)
             self._follow_offers(changed)
+        if confirm:
+            with self.archive.transaction():
+                for each in self.archive.documents(
+                    "doubt = ? AND +type IS NOT NULL AND gone = 0", Doubt.UNCONFIRMED
+                ):
+                    self.archive.save(each, answers.decided(self.archive, each, ACCEPTED, each.type, None))
+
+    def locate(self, document: Document) -> Document:
+        """Return a document as it is now. If its file is not as recorded, the folder is looked at again."""
+        [document] = self.archive.documents("number = ?", document.number)
+        if document.gone or self.archive.is_in_place(document) or self.archive.is_copy:
+            return document
+        with self.archive.transaction():
+            self.archive.query("REPLACE INTO folders VALUES (?, NULL, 0)", document.folder)
+        self.refresh()
+        return self.archive.documents("number = ?", document.number)[0]
+
+    @contextmanager
+    def proposing(self) -> Iterator[None]:
+        """Take the moves that the block makes for proposals, which count once `learn` confirms them."""
+        with self.archive.locked():
+            self.refresh()
+            last = self.archive.last_event()
+            yield
+            if self.archive.exists:
+                with self.archive.transaction():
+                    self.refresh()
+                    self.archive.query(
+                        "UPDATE documents SET doubt = ?, decision = NULL, answer = NULL, by = 'docsort',"
+                        " confidence = 0, reason = 'It is in a proposed group.' WHERE +decision IS NOT NULL"
+                        " AND +type IS NOT NULL AND number IN (SELECT document FROM events WHERE number > ?)",
+                        Doubt.UNCONFIRMED,
+                        last,
+                    )
 
     def check(self) -> None:
         """Look for damage everywhere. A filing that damage has hidden would pass for a person's."""
@@ -230,12 +273,13 @@ class SortedFolder:
         known = {(each.name, each.size, each.modified): each.content for each in found.missing}
         counts = Counter((each.name, each.size, each.modified) for each in found.missing)
         return {
-            file: (counts[file[1:]] == 1 and known[file[1:]]) or disk.content_hash(self.root / file.folder / file.name)
+            file: (counts[file[1:]] == 1 and known[file[1:]])
+            or disk.content_hash(self.root / file.folder / file.name)
             for file in found.arrived
         }
 
     def _still_true(self, found: Differences) -> Differences:
-        """Return the differences that no other run, and no further change, has overtaken since the listing."""
+        """Return the differences that no other run or further change has overtaken since the listing."""
         archive, missing, arrived, folders = self.archive, [], [], dict(found.folders)
         for listed in found.missing:
             document = archive.at(listed.folder, listed.name)

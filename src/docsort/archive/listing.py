@@ -1,6 +1,6 @@
 """Compares the files in a sorted folder with the archive.
 
-Only the folders whose time has changed are listed, so a large archive that nobody touched costs next to nothing.
+Only the folders whose time has changed are listed, so a large archive that nobody touched costs little.
 """
 
 import os
@@ -73,7 +73,9 @@ def differences(
         statement = "SELECT name, size, modified, number FROM documents WHERE folder = ? AND NOT gone"
         known = {(folder, _text(row[0]), row[1], row[2]): row[3] for row in archive.query(statement, folder)}
         found.arrived += (File(*each) for each in files - known.keys())
-        found.missing += (one for each in known.keys() - files for one in archive.documents("number = ?", known[each]))
+        found.missing += (
+            one for each in known.keys() - files for one in archive.documents("number = ?", known[each])
+        )
     found.arrived.sort()
     found.missing.sort(key=lambda document: document.place)
     return found

@@ -40,7 +40,9 @@ def migrate(old: Archive, new: Archive, model: ModelFolder) -> None:
             new.query("INSERT INTO inboxes VALUES (?)", name)
         with transaction(model.folder) as model_db:
             rows = model_db.execute("SELECT id, folders FROM sightings WHERE tree = ?", (token,))
-            learned = {id: [name for name, is_there in json.loads(seen).items() if is_there] for id, seen in rows}
+            learned = {
+                id: [name for name, is_there in json.loads(seen).items() if is_there] for id, seen in rows
+            }
         types = {folder_name(name): type for name, type in model.types().items()}
         for document in _documents(db, types):
             places = learned.get(document.content) or [document.folder]
@@ -57,7 +59,11 @@ def _documents(db: sqlite3.Connection, types: dict[str, str]) -> list[Document]:
             "SELECT lower(hex(id)), folders.name, filings.name, stamp, older, day, outcome"
             " FROM filings JOIN folders ON number = folder LEFT JOIN outcomes USING (id, stamp)"
         ):
-            folder, name, (size, modified) = sqlite.decode(folder), sqlite.decode(name), map(int, stamp.split())
+            folder, name, (size, modified) = (
+                sqlite.decode(folder),
+                sqlite.decode(name),
+                map(int, stamp.split()),
+            )
             noon = datetime.fromisoformat(f"{day}T12:00").timestamp() if day else modified / 1e9
             document = Document(
                 content=content,
@@ -91,13 +97,15 @@ def _enter(archive: Archive, document: Document, learned_in: str | None, types: 
     if document.by == PERSON:
         document = replace(document, confidence=float(bool(document.type)))
     with suppress(OSError):
-        document = replace(document, reason=(archive.root / f"{document.place}.reason.txt").read_text().strip())
+        document = replace(
+            document, reason=(archive.root / f"{document.place}.reason.txt").read_text().strip()
+        )
     if rival := archive.at(document.folder, document.name):  # A name was used again once its file had left.
         is_there = disk.content_hash(archive.path_of(rival)) == rival.content
         archive.save(rival, replace(rival, gone=not is_there))
         document = replace(document, gone=is_there)
     archive.query("INSERT OR IGNORE INTO folders VALUES (?, NULL, 0)", document.folder)
-    answers.update_rejections(archive, before, archive.save(None, document, Kind.FILED, document.by))
+    answers.reject(archive, archive.save(None, document, Kind.FILED, document.by), before.type)
 
 
 def _enter_batch(archive: Archive, cut: dict[str, Any]) -> None:

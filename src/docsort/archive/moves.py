@@ -40,7 +40,12 @@ class Moves:
     def __init__(
         self, archive: Archive, places: Places, is_learned: Callable[[str], bool], confirmed: bool
     ) -> None:
-        self._archive, self._places, self._is_learned, self._confirmed = archive, places, is_learned, confirmed
+        self._archive, self._places, self._is_learned, self._confirmed = (
+            archive,
+            places,
+            is_learned,
+            confirmed,
+        )
         self._removed: dict[str, Document] = {}  # By id: those whose files have not turned up so far.
         self._emptied: set[str] = set()  # The folders that docsort's filings have vanished from.
         self._wholesale: set[tuple[str | None, str]] = set()  # Each is a type, and the folder it went to.
@@ -68,22 +73,34 @@ class Moves:
         for arrival in sorted(arrivals, key=lambda each: not self._lost(each, taken, same_place=True)):
             self._claim(arrival, self._lost(arrival, taken), taken)
         for document in list(self._removed.values()):  # A move may be a copy now, and a deletion later.
-            for copy in self._archive.documents("content = ? AND +status = ? LIMIT 1", document.content, OTHER):
+            for copy in self._archive.documents(
+                "content = ? AND +status = ? LIMIT 1", document.content, OTHER
+            ):
                 self._archive.query("DELETE FROM documents WHERE number = ?", copy.number)
-                arrivals.append(_Arrival(File(copy.folder, copy.name, copy.size, copy.modified), copy.content))
+                arrivals.append(
+                    _Arrival(File(copy.folder, copy.name, copy.size, copy.modified), copy.content)
+                )
                 self._claim(arrivals[-1], document, taken)
         by_stem = {(each.folder, folded_stem(each.name)): each for each in self._removed.values()}
         moved = {each.content: each.moved for each in arrivals if each.moved and each.content}
         for arrival in (each for each in arrivals if not each.moved):
             holders = self._archive.with_content(arrival.content)
-            arrival.copied = max(holders, key=lambda each: bool(each.type), default=moved.get(arrival.content))
+            arrival.copied = max(
+                holders, key=lambda each: bool(each.type), default=moved.get(arrival.content)
+            )
             if not arrival.copied:
-                self._claim(arrival, by_stem.pop((arrival.file.folder, folded_stem(arrival.file.name)), None), taken)
+                self._claim(
+                    arrival, by_stem.pop((arrival.file.folder, folded_stem(arrival.file.name)), None), taken
+                )
         return arrivals
 
     def _lost(self, arrival: _Arrival, taken: set[str], same_place: bool = False) -> Document | None:
         """Return the likeliest document with a file's content that is not where it was recorded."""
-        alike = self._archive.documents("content = ? AND +status != ?", arrival.content, OTHER) if arrival.content else []
+        alike = (
+            self._archive.documents("content = ? AND +status != ?", arrival.content, OTHER)
+            if arrival.content
+            else []
+        )
         lost = [
             self._removed.get(each.id, each)
             for each in alike
@@ -119,7 +136,9 @@ class Moves:
                 is_wholesale = count >= WHOLESALE_FROM or len(sources[top]) > 1
             else:
                 copies = sum(bool(each.copied and each.copied.type == type) for each in arrivals)
-                [filed] = self._archive.column("SELECT count(*) FROM documents WHERE type = ? AND NOT gone", type)
+                [filed] = self._archive.column(
+                    "SELECT count(*) FROM documents WHERE type = ? AND NOT gone", type
+                )
                 is_wholesale = count >= max(WHOLESALE_FROM, (filed - copies) * _STAYED_ONE_IN)
             if is_wholesale:
                 self._wholesale.add((type, top))
@@ -136,12 +155,13 @@ class Moves:
         places = self._places
         if document.type:
             return document.type in places.known_types(folder) or (
-                top_of(folder) == top_of(document.folder) and places.type(folder) == places.type(document.folder)
+                top_of(folder) == top_of(document.folder)
+                and places.type(folder) == places.type(document.folder)
             )
         return places.tray(folder) == document.status
 
     def _has_settled_type(self, document: Document) -> bool:
-        """Return whether a document has a type that is more than a folder's name which nothing has learned."""
+        """Return whether a document has a type, other than a folder's name that is not learned yet."""
         is_pending = document.is_decided and document.decision and not self._is_learned(document.decision)
         return bool(document.type) and not is_pending and document.doubt != Doubt.UNCONFIRMED
 
@@ -168,7 +188,7 @@ class Moves:
         return Doubt.UNCONFIRMED if self._places.is_new(folder) and not self._confirmed else None
 
     def _is_version(self, file: File) -> bool:
-        """Return whether a new file is named after a filed document, as a converted or conflicting copy is."""
+        """Return whether a new file is named after a filed document, as a conversion or conflict copy is."""
         words, type = folded_stem(file.name).split(), self._places.type(file.folder)
         stems = {" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)}
         namesakes = (
@@ -187,7 +207,10 @@ class Moves:
         archive, folder = self._archive, arrival.file.folder
         after = replace(before, **arrival.file._asdict(), content=arrival.content, gone=False)
         if before.content != after.content:
-            return archive.save(before, replace(after, hold=None, duplicate_of=None), Kind.EDITED, PERSON)
+            doubt = Doubt.VERSION if before.type and not before.is_decided else None
+            return archive.save(
+                before, replace(after, hold=None, duplicate_of=None, doubt=doubt), Kind.EDITED, PERSON
+            )
         if before.place == after.place and not before.gone:
             return archive.save(before, after)
         tray, doubt = self._places.tray(folder), self._doubt(arrival)
@@ -198,7 +221,7 @@ class Moves:
         elif tray or not doubt:
             type = None if tray else self._places.type(folder)
             after = answers.decided(archive, after, tray or ACCEPTED, type, archive.last_event() + 1)
-            answers.update_rejections(archive, before, after)
+            answers.reject(archive, after, before.type)
         else:  # docsort must not take a waiting document out of the user's own folder.
             after = replace(after, doubt=doubt, hold=None, status=before.status if before.type else ASIDE)
         return archive.save(before, replace(after, recheck=False), Kind.MOVED, PERSON)

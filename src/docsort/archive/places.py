@@ -16,7 +16,9 @@ def type_folders(archive: Archive, model_types: Mapping[str, str]) -> dict[str, 
     in_use = archive.column(
         "SELECT name FROM types WHERE EXISTS (SELECT 1 FROM documents WHERE type = types.name AND NOT gone)"
     )
-    return {folder_name(name): type for name, type in ({each: each for each in in_use} | {**model_types}).items()}
+    return {
+        folder_name(name): type for name, type in ({each: each for each in in_use} | {**model_types}).items()
+    }
 
 
 def top_of(folder: str) -> str:

@@ -57,8 +57,8 @@ def drop_cached_readings(archive: Archive) -> None:
     """Delete the full readings of the files that no longer wait. They are large, and their lines stay."""
     with archive.transaction():
         archive.query(
-            "DELETE FROM features WHERE content NOT IN"
-            " (SELECT content FROM documents WHERE type IS NULL AND gone = 0 AND status IN ('review', 'unknown'))"
+            "DELETE FROM features WHERE content NOT IN (SELECT content FROM documents"
+            " WHERE type IS NULL AND gone = 0 AND status IN ('review', 'unknown'))"
         )
 
 
@@ -77,8 +77,8 @@ def erase(archive: Archive, contents: Collection[str]) -> None:
         remove_sheets(archive.root / SHEETS, contents)
 
 
-def compact(archive: Archive) -> None:
-    """Rewrite a database that is not too large, so that no scrap of an erased row is left in it."""
-    if archive.path.stat().st_size <= _COMPACTED_BYTES:
+def compact(archive: Archive, always: bool = False) -> None:
+    """Rewrite the database, so that no scrap of an erased row is left. A large one takes `always`."""
+    if always or archive.path.stat().st_size <= _COMPACTED_BYTES:
         with suppress(FolderError), archive.locked(), archive.connected() as db:  # It needs free space.
             sqlite.compact(db)

@@ -98,7 +98,9 @@ class Search:
 
     def _found(self, numbers: list[int]) -> list[Found]:
         condition = "number IN (SELECT value FROM json_each(?)) ORDER BY number DESC"
-        return [shown(self._archive, each) for each in self._archive.documents(condition, json.dumps(numbers))]
+        return [
+            shown(self._archive, each) for each in self._archive.documents(condition, json.dumps(numbers))
+        ]
 
 
 def shown(archive: Archive, document: Document) -> Found:

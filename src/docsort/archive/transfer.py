@@ -5,6 +5,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from docsort import disk
@@ -56,20 +57,21 @@ def transfer(source: Path, version: Version, target: Path, move: bool) -> None:
         remove_original(source, version, target)
 
 
-def keep_once(source: Path, content: str, folder: Path, move: bool) -> Path:
-    """Put a file in a folder under a free name, unless a variant of that name has the same content."""
+def move_once(source: Path, content: str, folder: Path) -> None:
+    """Move a file into a folder under a free name, unless a variant of that name has the same content."""
     version = checked_version(source, content)
     disk.make_folder(folder)
     with disk.locked(folder):
-        number = 1
-        while os.path.lexists(target := folder / numbered(source.name, number)):
-            if disk.size(target) == version[1] and not target.is_symlink() and disk.content_hash(target) == content:
-                if move:
-                    remove_original(source, version, target)
-                return target
-            number += 1
-        transfer(source, version, target, move)
-    return target
+        for target in (folder / numbered(source.name, number) for number in count(1)):
+            if not os.path.lexists(target):
+                return transfer(source, version, target, move=True)
+            if (
+                disk.size(target) == version[1]
+                and not target.is_symlink()
+                and disk.content_hash(target) == content
+            ):
+                return remove_original(source, version, target)
+    return None
 
 
 def remove_original(source: Path, version: Version, copy: Path) -> None:

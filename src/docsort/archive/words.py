@@ -41,7 +41,10 @@ def word_query(word: str) -> str:
 def day_tags(first: date, last: date) -> Iterator[str]:
     """Yield the fewest tags of years, months and days that cover a period."""
     while first <= last:
-        next_year, next_month = date(first.year + 1, 1, 1), (first.replace(day=28) + timedelta(4)).replace(day=1)
+        next_year, next_month = (
+            date(first.year + 1, 1, 1),
+            (first.replace(day=28) + timedelta(4)).replace(day=1),
+        )
         if (first.month, first.day) == (1, 1) and next_year - timedelta(1) <= last:
             tag, first = f"y{first:%Y}", next_year
         elif first.day == 1 and next_month - timedelta(1) <= last:

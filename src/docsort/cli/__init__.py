@@ -11,6 +11,7 @@ INTERRUPTED = "Interrupted. Nothing is lost. To go on, run the same command agai
 
 
 def main() -> None:
+    """Run the command, and turn its errors and Ctrl-C into a message and an exit code."""
     # The cores are for the workers, and threads gain nothing on matrices this small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -28,7 +29,7 @@ def main() -> None:
 
 
 def _interrupt(*_: object) -> None:
-    """The first Ctrl-C tidies up. A second one kills, which every command survives too."""
+    """Stop tidily at the first Ctrl-C. A second one kills, which every command survives too."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     raise KeyboardInterrupt
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from docsort.cli import (
+    archive,
     auditing,
     classifying,
     demo,
@@ -30,10 +31,15 @@ for command in (
     classifying.classify,
     classifying.sort,
     splitting.split,
+    archive.find,
+    archive.refile,
+    archive.undo,
+    archive.adopt,
     classifying.explain,
     listing.types,
     teaching.forget,
     teaching.rename,
+    teaching.rebuild,
     discovering.discover,
     auditing.audit,
     evaluating.evaluate,

@@ -12,8 +12,8 @@ from docsort.errors import UsageError
 from docsort.names import composed, counted
 
 if TYPE_CHECKING:
+    from docsort.api import Sorter
     from docsort.sorter.auditing.audit import Report
-    from docsort.sorter.sorter import Sorter
 
 
 def audit(
@@ -32,8 +32,8 @@ def audit(
 ) -> None:
     """Measure the misfiling rate by spot checks.
 
-    `sort` offers a random 3% of what it files. Answer with --right or --wrong, or teach the right type
-    with `docsort learn`. If the checks show more mistakes than you tolerate, more goes to review.
+    `sort` offers a random 3% of what it files. Answer with --right or --wrong, or give the right type
+    with `docsort refile`. If the checks show more mistakes than you tolerate, more goes to review.
     """
     if right + wrong != bool(files):
         raise UsageError("To answer, name files with either --right or --wrong.")
@@ -60,8 +60,9 @@ def _answer(sorter: Sorter, file: Path, right: bool, type: str | None) -> bool:
         if right:
             say(f"{file}: is right, and now an example of {sorter.audit.confirm(file)}.")
         else:
-            sorter.audit.answer(file, type)
-            say(f"{file}: counts as {type or 'of no known type'}. The file was not moved.")
+            place = sorter.audit.answer(file, type)
+            moved = f", and is now at {place}" if place else ""
+            say(f"{file}: counts as {type or 'of no known type'}{moved}.")
     except UsageError as error:
         say(str(error))
         return False
@@ -73,7 +74,7 @@ def _ask(sorter: Sorter) -> None:
     types = {*sorter.types(), *sorter.described_types()}
     for each in sorter.audit.waiting():
         while (said := _prompt(f"{each.path}: is it {each.type}?")) not in {"y", "n", "s", "q", *types}:
-            say(f"{said} is no known type. To teach a new one, skip it and use `docsort learn --type`.")
+            say(f"{said} is no known type. To teach a new one, skip it and use `docsort refile`.")
         if said == "q":
             return
         if said != "s":
@@ -124,7 +125,7 @@ def _show_waiting(report: Report) -> None:
     if report.waiting:
         show(f"Waiting, and not counted until checked: {counted(len(report.waiting), 'document')}")
         output.show_table([[each.type, each.path] for each in report.waiting], "  ", notes=True)
-        say("Answer with `docsort audit --right FILE`, `--wrong FILE` or `--ask`, or `docsort learn --type`.")
+        say("Answer with `docsort audit --right FILE`, `--wrong FILE` or `--ask`, or `docsort refile`.")
     else:
         show("Nothing waits. `docsort sort` offers about 3% of the documents that it files.")
     if report.missing:

@@ -13,7 +13,7 @@ from docsort.names import counted
 from docsort.results import Explanation, LineCheck, LineState, Status
 
 if TYPE_CHECKING:
-    from docsort.sorter.sorter import Sorter
+    from docsort.api import Sorter
 
 
 def classify(
@@ -50,14 +50,18 @@ def sort(
     The rest go to _review, _unknown, _blank or _failed. Nothing is overwritten, and running it again
     makes no duplicates. Move files to the right folders, and `docsort learn DIR` learns from that.
     """
-    from docsort.workflows.sorting import file_each, files_to_sort
+    from docsort.pipeline.ingest import Ingest, files_to_ingest
 
     output.check_format(as_json, as_csv)
     with options.existing_sorter(model, jobs, cluster) as sorter:
-        files = files_to_sort(sorter, paths, into)
+        folder = sorter.sorted_folder(into, dry_run)
+        files = files_to_ingest(folder, paths, _say_link if move else None)
         if dry_run:
             output.say("This is a dry run: nothing is copied or moved.")
-        answers = ((each.result, each.destination) for each in file_each(sorter, files, into, move, dry_run))
+        answers = (
+            (each.result, each.destination)
+            for _, [each] in Ingest(sorter, sorter.cutter, folder, move).run(files)
+        )
         try:
             output.report(answers, len(files), as_json, as_csv, filing=True)
         except typer.Exit:
@@ -66,8 +70,12 @@ def sort(
         _say_waiting(sorter)
 
 
+def _say_link(link: Path) -> None:
+    output.say(f"Passed over {link}: it is a link to a folder. To move that folder's files, name it.")
+
+
 def _say_waiting(sorter: Sorter) -> None:
-    if count := len(sorter.audit.waiting()):
+    if count := sorter.audit.log.count_waiting():
         output.say(f"Waiting for a spot check: {counted(count, 'filed document')}. See `docsort audit`.")
 
 

@@ -17,8 +17,8 @@ def demo(
     jobs: options.Jobs = None,
 ) -> None:
     """Draw sample scans, learn from some and sort the rest."""
+    from docsort.api import sort_files
     from docsort.demo import UNTAUGHT, write_demo
-    from docsort.workflows.sorting import sort_files
 
     model, inbox, into = folder / "model", folder / "inbox", folder / "sorted"
     say(f"Drawing sample scans in {folder}.")

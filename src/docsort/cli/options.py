@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from docsort.sorter.sorter import Sorter
+    from docsort.api import Sorter
 
 DEFAULT_MODEL = Path("docsort-model")
 METHOD_NAMES = "default, bow, bovw, borda, stacked, a2ing-bsm, a2ing-text or a2ing"
 
 
 def _without_logs(address: str | None) -> str | None:
-    """Dask logs tracebacks for what docsort says in a sentence."""
+    """Turn logging off with a cluster, since Dask logs tracebacks for what docsort says in a sentence."""
     if address is not None:
         import logging
 
@@ -27,6 +27,10 @@ Paths = Annotated[
 ]
 Model = Annotated[
     Path, typer.Option("--model", envvar="DOCSORT_MODEL", metavar="DIR", help="The model folder.")
+]
+SortedFolder = Annotated[
+    Path | None,
+    typer.Option("--into", metavar="DIR", help="The sorted folder.  [default: the model's last one]"),
 ]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", min=1, metavar="N", help="Workers.  [default: all cores]")
@@ -42,7 +46,11 @@ Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 Method = Annotated[str | None, typer.Option("--method", metavar="NAME", help=f"{METHOD_NAMES}.")]
 Ocr = Annotated[
     str | None,
-    typer.Option("--ocr", metavar="ENGINE", help="ppocr (the default), ppocr:FOLDER, or tesseract:deu+eng."),
+    typer.Option(
+        "--ocr",
+        metavar="ENGINE",
+        help="ppocr (the default), ppocr:FOLDER, tesseract:deu+eng, or an installed one.",
+    ),
 ]
 DropBlank = Annotated[bool, typer.Option("--drop-blank", help="Leave blank pages out of the documents.")]
 Separators = Annotated[
@@ -55,9 +63,9 @@ OnlySeparators = Annotated[
 
 
 def existing_sorter(model: Path, jobs: int | None = None, cluster: str | None = None) -> Sorter:
-    """A mistyped folder must not pass for an empty model."""
+    """Return a sorter for a model that exists, so that a mistyped folder does not pass for an empty one."""
+    from docsort.api import Sorter
     from docsort.model import ModelFolder
-    from docsort.sorter.sorter import Sorter
 
     ModelFolder(model).require()
     return Sorter(model, jobs=jobs, cluster=cluster)

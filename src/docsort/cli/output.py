@@ -28,24 +28,27 @@ _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
 def plain(text: object) -> str:
-    """With nothing that a terminal would obey."""
+    """Return text with nothing in it that a terminal would obey."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def say(message: str = "") -> None:
+    """Print a message on standard error."""
     print(plain(message), file=sys.stderr)
 
 
 def show(text: str = "") -> None:
+    """Print a line of results."""
     print(plain(text))
 
 
 def show_json(value: object) -> None:
+    """Print a value as one line of JSON."""
     print(json.dumps(value, default=str))
 
 
 def show_table(rows: Sequence[Sequence[object]], indent: str = "", notes: bool = False) -> None:
-    """The first column to the left, and the figures to the right. With `notes`, the last column is text."""
+    """Print rows with their figures aligned to the right. With `notes`, the last column is text."""
     cells = [[plain(cell) for cell in row] for row in rows]
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     widths[-1] *= not notes
@@ -56,6 +59,7 @@ def show_table(rows: Sequence[Sequence[object]], indent: str = "", notes: bool =
 
 
 def show_measurements(measurements: Iterable[Measurement]) -> None:
+    """Print a table of the rules' characteristics."""
     rows = [[f"  {each.name}", f"{each.value:.2f}", f"{each.effect} ({each.note})"] for each in measurements]
     show_table([["Characteristics", "value", "effect (what was seen)"], *rows], notes=True)
 
@@ -81,7 +85,7 @@ def save(path: Path, content: bytes, what: str) -> None:
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar, on a terminal only. Call the function with how many are done, and of how many."""
+    """Show a bar, on a terminal only. Call the function with how many are done, and of how many."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
@@ -96,6 +100,7 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def check_format(as_json: bool, as_csv: bool) -> None:
+    """Refuse two output formats at once."""
     if as_json and as_csv:
         raise UsageError("Choose --json or --csv, not both.")
 
@@ -106,7 +111,7 @@ def report(
     """Print each result as it comes, with its destination when filing, and then a summary."""
     fields = (*CSV_FIELDS, "destination") if filing else CSV_FIELDS
     if as_csv:
-        _show_row(fields)
+        show_row(fields)
     statuses = Counter[Status]()
     with progress("Sorting" if filing else "Classifying") as advance:
         for result, destination in answers:
@@ -114,18 +119,19 @@ def report(
             if as_json:
                 show_json(record)
             elif as_csv:
-                _show_row(record[field] for field in fields)
+                show_row(record[field] for field in fields)
             else:
                 show(describe(result, destination))
             statuses[result.status] += 1
             advance(statuses.total(), total)
     parts = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
-    say(f"{counted(total, 'file')}: {parts}." if total else "No files were found.")
+    say(f"{counted(statuses.total(), 'file')}: {parts}." if statuses else "No files were found.")
     if statuses[Status.ERROR]:
         raise typer.Exit(1)
 
 
 def describe(result: Result, destination: Path | None = None) -> str:
+    """Return a result as one line."""
     answer = (
         f"{result.type} ({result.confidence:.1%})" if result.type else f"{result.status}. {result.reason}"
     )
@@ -135,6 +141,7 @@ def describe(result: Result, destination: Path | None = None) -> str:
     return f"{result.path}: {answer}"
 
 
-def _show_row(cells: Iterable[object]) -> None:
+def show_row(cells: Iterable[object]) -> None:
+    """Print a row of CSV, in which no text passes for a formula."""
     safe = [_FORMULA.sub(r"\1'", plain(cell)) if isinstance(cell, str | Path) else cell for cell in cells]
     csv.writer(sys.stdout, lineterminator="\n").writerow(safe)

@@ -46,11 +46,11 @@ def serve(
 
     With DOCSORT_TOKEN set, people sign in with it, and programs send it as a bearer token.
     """
+    from docsort.api import Sorter
     from docsort.server import running
     from docsort.server.access import Access
     from docsort.server.app import create_app
-    from docsort.sorter.sorter import Sorter
-    from docsort.workflows.mailroom import Mailroom
+    from docsort.service.service import Service
 
     # Workers open strangers' files, and need not have it.
     token = os.environ.pop("DOCSORT_TOKEN", "").strip()
@@ -65,17 +65,22 @@ def serve(
     logging.getLogger("docsort").setLevel(logging.INFO)
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It quotes bytes of a bad upload.
     with running.listen(host, port, bool(token)) as listener, Sorter(model, jobs=jobs) as sorter:
-        room = Mailroom(sorter, into, watch, settle, cutting if split else None)
-        app = create_app(room, Access(token, [host, *(allow_host or ())]), max_upload * 10**6)
-        if not room.catalogue.types():
+        service = Service(sorter, into, watch, settle, cutting if split else None)
+        app = create_app(service, Access(token, [host, *(allow_host or ())]), max_upload * 10**6)
+        if not service.reviews.types():
             say(f"The model in {sorter.folder} knows no types yet. The page helps you to teach it.")
-        say(f"Watching {watch}, and sorting into {room.into}." if watch else f"Sorting into {room.into}.")
+        say(
+            f"Watching {watch}, and sorting into {service.into}."
+            if watch
+            else f"Sorting into {service.into}."
+        )
         say(f"Open {running.address_of(listener)} in your browser. Ctrl-C stops docsort.")
         running.run(app, listener)
 
 
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
+        """Print a log record as a message."""
         try:
             say(record.getMessage())
         except OSError:  # A full or closed log stops no filing.

@@ -30,19 +30,25 @@ def split(
 
     It cuts by content, and at PATCHT separator sheets. The batch itself stays as it is.
     """
+    from docsort.api import Sorter
+    from docsort.pipeline.ingest import Ingest, as_batch, files_to_ingest
     from docsort.reading.files import find_files
     from docsort.reading.sources import as_input
-    from docsort.sorter.sorter import Sorter
-    from docsort.workflows.sorting import files_to_sort
-    from docsort.workflows.splitting import split_each
 
     cutting, failures = Cutting.of(drop_blank, separator or (), only_separators), 0
     needs_no_model = only_separators and model == options.DEFAULT_MODEL
     sorter = Sorter(model, jobs=jobs) if needs_no_model else options.existing_sorter(model, jobs)
     with sorter, output.progress("Reading pages") as advance:
-        files = files_to_sort(sorter, paths, into) if into else list(find_files(paths, [model]))
-        listed = (sorter.batches.cut(as_input(file), cutting, advance) for file in files)
-        for batch in split_each(sorter, files, into, cutting, advance) if into else listed:
+        if into:
+            files = files_to_ingest(folder := sorter.sorted_folder(into), paths)
+            batches = (
+                as_batch(*each)
+                for each in Ingest(sorter, sorter.cutter, folder, False, cutting).run(files, advance)
+            )
+        else:
+            files = list(find_files(paths, [model]))
+            batches = (sorter.cutter.cut(as_input(file), cutting, advance) for file in files)
+        for batch in batches:
             for line in _records(batch, filing=bool(into)) if as_json else _lines(batch):
                 output.show_json(line) if as_json else output.show(str(line))
             output.say(_summary(batch))
@@ -54,7 +60,7 @@ def split(
 
 
 def _records(batch: Batch, filing: bool) -> Iterator[object]:
-    """Each lists the dropped pages up to the next document."""
+    """Yield a record for each document, with the dropped pages up to the next one."""
     dropped = [*map(asdict, batch.dropped)]
     for index, part in enumerate(batch.documents, 1):
         following = batch.documents[index : index + 1]

@@ -1,5 +1,7 @@
-"""Commands that change the model: learn, forget and rename."""
+"""Commands that change the model: learn, forget, rename and rebuild."""
 
+import shlex
+import sys
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -10,7 +12,7 @@ import typer
 from docsort.cli import options, output
 from docsort.cli.output import say
 from docsort.errors import DocumentError, UsageError
-from docsort.names import composed, counted, type_name
+from docsort.names import composed, counted, folder_name, type_name
 
 if TYPE_CHECKING:
     from docsort.model import Example
@@ -34,9 +36,8 @@ def learn(
     Five examples of a type are enough. Learning adds to the model, and repeating it changes nothing.
     In a folder that `sort` has filled, only the files that you moved or added are learned.
     """
+    from docsort.api import Plan, Sorter
     from docsort.reading.files import find_files
-    from docsort.sorter.sorter import Sorter
-    from docsort.sorter.teaching.plans import Plan
 
     sorter = Sorter(model, jobs=jobs, ocr=ocr, method=method, cluster=cluster)
     if type is not None:
@@ -46,10 +47,10 @@ def learn(
     elif any(path.is_file() for path in paths):
         raise UsageError("Say which type these files are, with --type NAME.")
     else:
-        plans = [sorter.plan(path) for path in paths]
+        plans = [sorter.plan(path, dry_run=False) for path in paths]
     for note in (note for plan in plans for note in plan.notes):
         say(note)
-    changes, total = Counter[str](), sum(len(plan.examples) + len(plan.withdrawn) for plan in plans)
+    changes, total = Counter[str](), sum(len(plan.examples) for plan in plans)
     with sorter, output.progress("Learning") as advance:
         for learned in sorter.learn_plans(plans):
             if as_json:
@@ -83,7 +84,8 @@ def forget(
 ) -> None:
     """Remove a type or an example.
 
-    Its text and the model's copy of its file leave the disk. Your own files are not touched.
+    The model's copy of its file, and its text in the model and in the archive, leave the disk.
+    Your own files are not touched.
     """
     sorter = options.existing_sorter(model)
     known, described = sorter.types(), sorter.described_types()
@@ -101,14 +103,13 @@ def forget(
 
 def _look_up(name: str, known: dict[str, list[Example]]) -> str | Example:
     from docsort.reading.sources import as_input
-    from docsort.sorter.jobs import content_id
 
     if (type := composed(name)) in known:
         return type
     examples = [example for own in known.values() for example in own]
     if Path(name).is_file():
         try:
-            id = content_id(as_input(name))
+            id = as_input(name).content_hash()
         except DocumentError as error:
             raise UsageError(f"{name}: {error}") from error
         found = [each for each in examples if each.id == id]
@@ -125,8 +126,42 @@ def _look_up(name: str, known: dict[str, list[Example]]) -> str | Example:
 def rename(
     old: Annotated[str, typer.Argument(metavar="OLD")],
     new: Annotated[str, typer.Argument(metavar="NEW")],
+    move: Annotated[
+        bool | None, typer.Option("--move/--no-move", help="Move the type's folder too.  [default: ask]")
+    ] = None,
+    into: options.SortedFolder = None,
     model: options.Model = options.DEFAULT_MODEL,
 ) -> None:
     """Rename a type, or merge it into another."""
-    count = options.existing_sorter(model).rename(old, new)
-    say(f"{counted(count, 'example')} went from {old} to {new}.")
+    sorter = options.existing_sorter(model)
+    root = into or next(iter(sorter.model.sorted_folders()), None)
+    source = root / folder_name(type_name(old)) if root and type_name(old) != type_name(new) else None
+    has_folder = bool(source and source.is_dir())
+    if count := sorter.rename(old, new, move=bool(move) and has_folder, into=root):
+        say(f"{counted(count, 'example')} went from {old} to {new}.")
+    if has_folder and move is None and sys.stdin and sys.stdin.isatty():
+        move = typer.confirm(output.plain(f"Move the files of {source} to the folder of {new}?"), err=True)
+        if move:
+            sorter.rename(old, new, move=True, into=root)
+    if has_folder and move:
+        say(f"The files of {source} are now in the folder of {new}.")
+    elif has_folder and move is None:
+        command = shlex.join(
+            ["docsort", "rename", old, new, "--move", "--into", str(root), "--model", str(model)]
+        )
+        say(f"{source} stays as it is. To move it too, run: {command}")
+
+
+def rebuild(model: options.Model = options.DEFAULT_MODEL) -> None:
+    """Make a damaged model's database anew.
+
+    It takes the examples and their types from the model's folder. The audit starts again.
+    """
+    from docsort.model import rebuilding
+
+    labelled, unlabelled = rebuilding.rebuild(model)
+    say(f"Rebuilt {model} with {counted(labelled, 'example')}. They are read again when it is next used.")
+    if unlabelled:
+        place = model / rebuilding.UNLABELLED
+        say(f"Found no type for {counted(unlabelled, 'file')}, now in {place}. Teach them again.")
+        raise typer.Exit(1)

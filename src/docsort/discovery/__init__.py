@@ -6,22 +6,22 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from docsort.archive.documents import SHEETS
+from docsort.archive.folder import SortedFolder
 from docsort.discovery.folders import Output, check_places, entries
 from docsort.discovery.found import Discovery, Group, Member
 from docsort.discovery.sheets import is_sheet, write_sheets
 from docsort.errors import BlankError, DocumentError, UsageError
 from docsort.methods.grouping import FirstPages, propose
 from docsort.model import ModelFolder
-from docsort.model.filings import SHEETS
 from docsort.names import type_of_folder
 from docsort.ocr import engine
 from docsort.reading.files import find_files
 from docsort.reading.sources import as_input
-from docsort.results import Progress
+from docsort.results import Progress, StrPath
 from docsort.sorter import jobs as work
-from docsort.sorter.sorter import Sorter
+from docsort.sorter.classifier import Classifier
 from docsort.workers.pool import Pool
-from docsort.workflows.sorting import StrPath
 
 __all__ = ["Discovery", "Group", "Member", "discover"]
 
@@ -39,8 +39,9 @@ def discover(
     cluster: str | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Discovery:
-    """Nothing is written, unless `into` names a place for the groups' folders or `sheets` for their pictures.
+    """Group files into proposed types.
 
+    Nothing is written, unless `into` names a place for the groups' folders or `sheets` for their pictures.
     `model`, if there is one, supplies the OCR engine and the names to avoid. It is not changed.
     """
     into, sheets, model = (None if place is None else Path(place) for place in (into, sheets, model))
@@ -57,14 +58,17 @@ def discover(
             found = replace(found, groups=output.with_earlier_names(found.groups))
         if gallery:  # Before filing, which may move a file out of a tray.
             found = replace(found, groups=write_sheets(pool, ocr, found.groups, gallery, progress))
-    return output.file(found) if output else found
+    if not output:
+        return found
+    with SortedFolder(output.folder, ModelFolder(model or os.devnull)).proposing():
+        return output.file(found)
 
 
 def _known(model: StrPath | None) -> tuple[list[str], str]:
-    """A model's types and its OCR engine."""
+    """Return a model's types and its OCR engine."""
     if model is None:
         return [], engine.DEFAULT
-    with Sorter(model) as sorter:
+    with Classifier(model) as sorter:
         types = [*sorter.types(), *sorter.described_types()]
     return types, ModelFolder(model).settings().get("ocr", engine.DEFAULT)
 

@@ -16,6 +16,8 @@ class Member:
 
 @dataclass(frozen=True)
 class Group:
+    """Documents that seem to be of one type, with a suggested name."""
+
     name: str
     members: tuple[Member, ...]  # From the most typical to the least.
     folder: Path | None = None  # Where it was written. Loners share one, as they share a sheet.
@@ -23,16 +25,19 @@ class Group:
 
     @property
     def paths(self) -> list[Path]:
+        """All its files, with the copies."""
         return [path for member in self.members for path in member.paths]
 
     @property
     def loner(self) -> bool:
-        """Copies of one file show no type."""
+        """Whether it is one document only. Copies of one file show no type."""
         return len(self.members) == 1
 
 
 @dataclass(frozen=True)
 class Discovery:
+    """The groups of a pile, and the files that are in none."""
+
     groups: tuple[Group, ...]  # Those with the most files first.
     blank: tuple[Path, ...] = ()
     failures: tuple[Result, ...] = ()  # Files that could not be read, or not be filed.

@@ -12,9 +12,9 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from docsort import disk, privacy
+from docsort.archive.documents import SHEETS
 from docsort.discovery.found import Group, Member
 from docsort.errors import DocumentError, unwritable
-from docsort.model.filings import SHEETS
 from docsort.names import folder_name, numbered
 from docsort.privacy import ShownScan, is_sheet
 from docsort.reading import limits

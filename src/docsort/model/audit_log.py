@@ -1,4 +1,4 @@
-"""The audit's part of the model: its salt, its tolerated rate, and each document that it offered for a check."""
+"""The audit's part of the model: its salt, its tolerated rate, and each document that it offered."""
 
 from pathlib import Path
 from sqlite3 import Connection

@@ -110,7 +110,7 @@ def _open(folder: Path, write: bool) -> sqlite3.Connection:
         db.close()
     if example_files(folder) and not disk.size(folder / DATABASE):  # Else it was made just now.
         raise _error(folder, _LOST)
-    db = sqlite.connect(":memory:")
+    db = sqlite.connect(None)
     create_tables(db)
     return db
 

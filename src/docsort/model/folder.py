@@ -148,12 +148,15 @@ class ModelFolder:
         with transaction(self.folder) as db:
             return {key for (key,) in db.execute("SELECT key FROM decisions")}
 
-    def passes_over(self, decision: str, id: str, type: str) -> bool:
-        """Return whether a decision would teach what was forgotten. It then counts as learned."""
+    def is_forgotten(self, id: str, type: str) -> bool:
+        """Return whether the model was told to forget this file as an example of this type."""
+        with transaction(self.folder) as db:
+            return decisions.is_forgotten(db, id, type)
+
+    def pass_over(self, decision: str) -> None:
+        """Mark a decision that teaches nothing as learned."""
         with transaction(self.folder, write=True) as db:
-            if is_forgotten := decisions.is_forgotten(db, id, type):
-                decisions.record(db, decision)
-        return is_forgotten
+            decisions.record(db, decision)
 
     def withdraw(self, decision: str, id: str) -> str | None:
         """Learn that a file has no type. If a decision had made it an example, return the type it loses."""

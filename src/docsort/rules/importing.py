@@ -10,7 +10,6 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
-import docsort
 from docsort.errors import RuleError
 
 
@@ -21,7 +20,7 @@ def import_allowed(module: Path | str, files: Mapping[Path, str], rule_folder: P
     """
     # `python -m` puts the current folder on the path. What lies there is not installed, unless docsort is.
     local = {os.path.realpath(folder) for folder in (os.curdir, rule_folder)}
-    local.discard(os.path.realpath(Path(docsort.__file__).parents[1]))
+    local.discard(os.path.realpath(Path(__file__).parents[2]))
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) not in local]
     _IMPORTER.use(files)
     return importlib.import_module(_IMPORTER.name_of(module) if isinstance(module, Path) else module)

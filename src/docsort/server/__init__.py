@@ -1,1 +1,1 @@
-"""The HTTP API and the review page: parse, call the mailroom, answer."""
+"""The HTTP API and the review page: parse, call the service, answer."""

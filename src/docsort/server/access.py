@@ -36,7 +36,10 @@ _HEADERS = {
 
 
 class Access:
-    """Without a token, only loopback names are served. With one, so are addresses and the given `names`."""
+    """Decides which host names are served, and who is signed in.
+
+    Without a token, only loopback names are served. With one, so are addresses and the given `names`.
+    """
 
     def __init__(self, token: str | None, names: Iterable[str] = ()) -> None:
         self.token = token
@@ -45,13 +48,14 @@ class Access:
         self._sessions: dict[str, float] = {}
 
     def knows(self, host: str) -> bool:
-        """A web site can point a name of its own at this machine, and would then pass for this page."""
+        """Return whether a host name is served. A web site could point a name of its own at this machine."""
         with suppress(ValueError):
             name = urlsplit(f"//{host}").hostname or ""
             return name in self._names or ip_address(name).is_loopback or bool(self.token)
         return False
 
     def admits(self, request: Request) -> bool:
+        """Return whether a request has the token or a session, or needs neither."""
         scheme, _, offered = request.headers.get("authorization", "").partition(" ")
         if not self.token or (
             scheme.lower() == "bearer" and self.is_token(offered.strip().encode("latin-1"))
@@ -60,24 +64,29 @@ class Access:
         return self._sessions.get(request.cookies.get(cookie_name(request), ""), 0) > time.time()
 
     def is_token(self, offered: bytes) -> bool:
+        """Return whether these bytes are the token."""
         return hmac.compare_digest(offered, (self.token or "").encode(errors="surrogateescape"))
 
     def sign_in(self) -> str:
+        """Start a session, and return its secret."""
         if len(self._sessions) >= _MOST_SESSIONS:
             del self._sessions[next(iter(self._sessions))]
         self._sessions[session := secrets.token_urlsafe()] = time.time() + SESSION_SECONDS
         return session
 
     def sign_out(self, request: Request) -> None:
+        """End a request's session."""
         self._sessions.pop(request.cookies.get(cookie_name(request), ""), None)
 
 
 def cookie_name(request: Request) -> str:
-    """Browsers share cookies between the ports of a host."""
+    """Return the session cookie's name. It has the port in it, since a host's ports share cookies."""
     return f"docsort-{request.scope['server'][1]}"
 
 
 class Guard:
+    """Refuses the requests that `Access` does not allow, and adds the security headers to every answer."""
+
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
 

@@ -14,13 +14,13 @@ from fastapi.responses import JSONResponse, Response
 from fastapi.security import HTTPBearer
 
 from docsort.errors import ConflictError, DocsortError, DocumentError, GoneError, UsageError
-from docsort.server import batches, documents, monitoring, reviews, site, types
+from docsort.inputs.hot_folder import RETRY_SECONDS
+from docsort.server import batches, documents, monitoring, reviews, site, types, uploads
 from docsort.server.access import Access, Guard
 from docsort.server.limits import Limits
 from docsort.server.schemas import Problem
+from docsort.service.service import Service
 from docsort.sorter.jobs import failure
-from docsort.workflows.mailroom import Mailroom
-from docsort.workflows.mailroom.chores import RETRY_SECONDS
 
 _STATUSES = {GoneError: 404, ConflictError: 409, UsageError: 422, DocumentError: 422, DocsortError: 503}
 _PROBLEMS = {
@@ -42,13 +42,15 @@ class _Json(JSONResponse):
         return json.dumps(content).encode()  # As ASCII, since a file's name may be no valid Unicode.
 
 
-def create_app(room: Mailroom, access: Access, max_upload: int) -> FastAPI:
+def create_app(service: Service, access: Access, max_upload: int) -> FastAPI:
+    """Return the application, which runs the service's background jobs while it is served."""
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        room.start()
+        service.start()
         with suppress(CancelledError):  # By a second Ctrl-C.
             yield
-        room.stop()
+        service.stop()
 
     app = FastAPI(
         title="docsort",
@@ -61,20 +63,20 @@ def create_app(room: Mailroom, access: Access, max_upload: int) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.room, app.state.access, app.state.max_upload = room, access, max_upload
-    app.state.metrics = monitoring.Metrics(room)
-    app.state.readers = CapacityLimiter(2 * room.sorter.jobs)
+    app.state.service, app.state.access, app.state.max_upload = service, access, max_upload
+    app.state.metrics = monitoring.Metrics(service)
+    app.state.readers = CapacityLimiter(2 * service.sorter.jobs)
     documented = [Depends(HTTPBearer(auto_error=False))] if access.token else []
     problems: dict[int | str, dict[str, Any]] = {
         status: {"model": Problem, "description": text} for status, text in _PROBLEMS.items()
     }
-    for part in (documents, batches, types, reviews, monitoring):
+    for part in (uploads, documents, batches, types, reviews, monitoring):
         app.include_router(part.router, dependencies=documented, responses=problems)
     app.include_router(monitoring.public)
     site.serve(app)
     app.exception_handler(DocsortError)(_explained)
     app.exception_handler(RequestValidationError)(_malformed)
-    app.add_middleware(Limits, max_upload=max_upload, jobs=room.sorter.jobs)
+    app.add_middleware(Limits, max_upload=max_upload, jobs=service.sorter.jobs)
     app.add_middleware(Guard, access=access)
     app.add_middleware(monitoring.Observer, metrics=app.state.metrics)
     return app

@@ -1,17 +1,17 @@
 """Routes on scanned batches, and on the cuts that wait for a person."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, UploadFile
 from pydantic import BaseModel, Field
 
 from docsort.errors import GoneError
+from docsort.pipeline.ingest import as_batch
 from docsort.reading.sources import Input, as_input
 from docsort.results import Batch, Cutting, Part, Status
-from docsort.server.documents import off_the_loop
-from docsort.server.schemas import Jpeg, Room, Window, gives
+from docsort.server.schemas import CurrentService, Jpeg, Window, gives
+from docsort.server.uploads import in_thread
 
 THUMBNAIL_PIXELS = 170_000
 
@@ -19,7 +19,7 @@ router = APIRouter(prefix="/api", tags=["batches"])
 
 
 @dataclass(frozen=True)
-class Strip:
+class DoubtfulPages:
     """Pages of the batch `name`. Documents now start at `starts`, and a cut before `doubts` is unsure."""
 
     id: str
@@ -30,6 +30,8 @@ class Strip:
 
 
 class Cuts(BaseModel):
+    """Where a person cuts some pages."""
+
     starts: Annotated[list[int], Field(description="The pages that start a document. The first always does.")]
 
 
@@ -45,69 +47,69 @@ Asked = Annotated[Cutting, Depends(_cutting)]
 
 
 @router.post("/split")
-async def split(file: UploadFile, cutting: Asked, room: Room, request: Request) -> Batch:
+async def split(file: UploadFile, cutting: Asked, service: CurrentService, request: Request) -> Batch:
     """Say which pages make each document. Nothing is kept."""
-    return await off_the_loop(request, file, lambda item: _readable(room.sorter.batches.cut(item, cutting)))
+    return await in_thread(request, file, lambda item: _readable(service.sorter.cutter.cut(item, cutting)))
 
 
 @router.post("/batches")
-async def sort_batch(file: UploadFile, cutting: Asked, room: Room, request: Request) -> Batch:
-    """Also file each document, and keep the batch in `_originals`."""
+async def sort_batch(file: UploadFile, cutting: Asked, service: CurrentService, request: Request) -> Batch:
+    """Cut a batch, file each document, and keep the batch in `_originals`."""
 
     def work(item: Input) -> Batch:
-        if (result := room.sorter.classify(item)).status is Status.ERROR:
-            raise HTTPException(422, result.reason)
-        with item.open() as content, room.cabinet.received(item.path or "", content) as path:
-            batch = room.take_batch(path, cutting)
-        parts = (replace(_placed(part, room), path=item.path) for part in batch.documents)
-        return Batch(item.path, tuple(parts), batch.dropped)
+        with item.open() as content:
+            scan, filed = service.upload(item.path or "", content, cutting)
+        if scan.results and not filed:
+            raise HTTPException(422, scan.results[0].reason)
+        batch = as_batch(scan, filed)
+        return replace(batch, documents=tuple(_placed(part, service) for part in batch.documents))
 
-    return await off_the_loop(request, file, work)
+    return await in_thread(request, file, work)
 
 
 @router.get("/cuts")
-def list_cuts(window: Window, room: Room) -> list[Strip]:
-    """Oldest first."""
+def list_cuts(window: Window, service: CurrentService) -> list[DoubtfulPages]:
+    """List the pages whose cuts are in doubt, oldest first."""
     return [
-        Strip(
-            each.id,
-            each.cut.source,
-            list(each.pages),
-            [piece.pages[0] for piece, _ in each.files],
-            sorted({page for piece, _ in each.files for page in piece.doubts} & set(each.pages)),
+        DoubtfulPages(
+            run.id,
+            run.cuts.name,
+            list(run.pages),
+            [part.pages[0] for part, _ in run.parts],
+            sorted({page for part, _ in run.parts for page in part.doubts} & set(run.pages)),
         )
-        for each in list(room.strips.waiting.values())[window]
+        for run in service.cuts.waiting()[window]
     ]
 
 
 @router.get("/cuts/{id}/pages/{number}", **gives(Jpeg.media_type))
-def cut_page(id: str, number: int, room: Room) -> Jpeg:
-    return Jpeg(room.sorter.studies.page(*_page(id, number, room)))
+def cut_page(id: str, number: int, service: CurrentService) -> Jpeg:
+    """Give one of the pages as a picture."""
+    return Jpeg(service.sorter.reader.page(*_page(id, number, service)))
 
 
 @router.get("/cuts/{id}/pages/{number}/thumbnail", **gives(Jpeg.media_type))
-def cut_thumbnail(id: str, number: int, room: Room) -> Jpeg:
-    return Jpeg(room.sorter.studies.page(*_page(id, number, room), THUMBNAIL_PIXELS))
+def cut_thumbnail(id: str, number: int, service: CurrentService) -> Jpeg:
+    """Give one of the pages as a small picture."""
+    return Jpeg(service.sorter.reader.page(*_page(id, number, service), THUMBNAIL_PIXELS))
 
 
 @router.post("/cuts/{id}")
-def settle_cuts(id: str, cuts: Cuts, room: Room) -> list[Part]:
+def settle_cuts(id: str, cuts: Cuts, service: CurrentService) -> list[Part]:
     """Cut the pages there, and file each document as the hot folder would."""
-    parts = room.strips.settle(id, cuts.starts)
-    room.nudge()
-    return [_placed(part, room) for part in parts]
+    parts = service.cuts.settle(id, cuts.starts)
+    service.wake()
+    return [_placed(part, service) for part in parts]
 
 
-def _page(id: str, number: int, room: Room) -> tuple[Input, int]:
-    if not (place := room.strips.get(id).pages.get(number)):
+def _page(id: str, number: int, service: CurrentService) -> tuple[Input, int]:
+    if not (place := service.cuts.get(id).pages.get(number)):
         raise GoneError(f"Page {number} is not among these.")
     return as_input(place[0]), place[1]
 
 
-def _placed(part: Part, room: Room) -> Part:
-    return replace(
-        part, destination=part.destination and Path(part.destination).relative_to(room.into).as_posix()
-    )
+def _placed(part: Part, service: CurrentService) -> Part:
+    return replace(part, destination=part.destination and service.place_of(part.destination))
 
 
 def _readable(batch: Batch) -> Batch:

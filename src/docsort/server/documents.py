@@ -1,75 +1,85 @@
-"""Routes that take a file. Its name is only ever a label."""
+"""Routes on the archive: its documents, their files, and what has happened to them."""
 
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
+from datetime import date
 from typing import Annotated
 
-from anyio import to_thread
-from fastapi import APIRouter, Form, HTTPException, Request, UploadFile
+from fastapi import APIRouter, Query
+from fastapi.responses import FileResponse
 
-from docsort.model import Change
-from docsort.names import type_name
-from docsort.reading.sources import Input
-from docsort.results import Result, Status
-from docsort.server.schemas import Room
+from docsort.archive.search import Event, Found, Search, events, shown
+from docsort.errors import GoneError
+from docsort.server.schemas import CurrentService, Window, gives
+
+DOWNLOAD = "application/octet-stream"
 
 router = APIRouter(prefix="/api", tags=["documents"])
 
 
+@dataclass(frozen=True)
+class Documents:
+    """Some of the documents that match, and how many match in all."""
+
+    documents: list[Found]
+    total: int
+
+
 @dataclass(frozen=True, kw_only=True)
-class Filed(Result):
-    destination: str
+class WithHistory(Found):
+    """A document with its events, oldest first."""
+
+    history: list[Event]
 
 
 @dataclass(frozen=True)
-class Taught:
-    type: str
-    change: Change
+class Events:
+    """Events in order. `last` is what to send as `after` the next time."""
+
+    events: list[Event]
+    last: int
 
 
-@router.post("/classify")
-async def classify(file: UploadFile, room: Room, request: Request) -> Result:
-    """Say what a document is. Nothing is kept."""
-    return await off_the_loop(request, file, lambda item: _classified(item, room, request))
+@router.get("/documents")
+def list_documents(
+    window: Window,
+    service: CurrentService,
+    q: Annotated[str, Query(max_length=1000)] = "",
+    type: str = "",
+    status: str = "",
+    since: date | None = None,
+    until: date | None = None,
+) -> Documents:
+    """List the documents that have all the words of `q` in their name, type or text, newest first."""
+    service.folder.follow_renames()
+    search = Search(service.archive, [q], type, status, since, until)
+    return Documents(search.page(window.start, window.stop - window.start), search.count())
 
 
-@router.post("/documents")
-async def sort(file: UploadFile, room: Room, request: Request) -> Filed:
-    """File a document as the hot folder would. `destination` is its place in the sorted folder."""
-
-    def work(item: Input) -> Filed:
-        asked, result = time.monotonic(), _classified(item, room, request)
-        with item.open() as content:
-            path = room.receive(item.path or "", content, result, asked)
-        return Filed(**vars(result), destination=path.relative_to(room.into).as_posix())
-
-    return await off_the_loop(request, file, work)
-
-
-@router.post("/examples")
-async def teach(file: UploadFile, type: Annotated[str, Form()], room: Room, request: Request) -> Taught:
-    """Teach or correct: a document that is known under another type moves to this one."""
-    name = type_name(type)
-    [learned] = await off_the_loop(request, file, lambda item: [*room.sorter.learn_many([(name, item)])])
-    if not learned.change:
-        raise HTTPException(422, learned.error)
-    room.nudge()
-    return Taught(learned.type, learned.change)
-
-
-def _classified(item: Input, room: Room, request: Request) -> Result:
-    result = room.sorter.classify(item)
-    request.app.state.metrics.uploads[result.status] += 1
-    if result.status is Status.ERROR:
-        raise HTTPException(422, result.reason)
-    return result
-
-
-async def off_the_loop[Answer](request: Request, file: UploadFile, work: Callable[[Input], Answer]) -> Answer:
-    """Only so many uploads as the workers can use are in memory. The rest wait in their temporary files."""
-    name = PureWindowsPath(file.filename or "").name or "upload"  # It knows both kinds of slash.
-    return await to_thread.run_sync(
-        lambda: work(Input(name, file.file.read())), limiter=request.app.state.readers
+@router.get("/documents/{id}")
+def get_document(id: str, service: CurrentService) -> WithHistory:
+    """Give one document with its history, also if its file has left the sorted folder."""
+    if not (document := service.archive.get(id)):
+        raise GoneError("There is no such document.")
+    found = shown(service.archive, service.folder.locate(document))
+    return WithHistory(
+        **vars(found), history=events(service.archive, "document = ? ORDER BY number", document.number)
     )
+
+
+@router.get("/documents/{id}/file", **gives(DOWNLOAD))
+@router.get("/reviews/{id}/file", name="review_file", **gives(DOWNLOAD))
+def document_file(id: str, service: CurrentService) -> FileResponse:
+    """Give a document's file, always as a download, since a PDF can hold scripts."""
+    path = service.archive.path_of(service.reviews.get(id))
+    return FileResponse(path, media_type=DOWNLOAD, filename=path.name.encode(errors="replace").decode())
+
+
+@router.get("/events")
+def list_events(
+    service: CurrentService,
+    after: Annotated[int, Query(ge=0, lt=2**53)] = 0,
+    limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
+) -> Events:
+    """List what has happened since the event `after`."""
+    found = events(service.archive, "number > ? ORDER BY number LIMIT ?", after, limit)
+    return Events(found, found[-1].id if found else after)

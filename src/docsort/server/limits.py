@@ -19,6 +19,8 @@ _FORM_BYTES = 10_000  # Around an upload.
 
 
 class Limits:
+    """Refuses a request that is too large, that stalls, or that comes while too many are under way."""
+
     def __init__(self, app: ASGIApp, max_upload: int, jobs: int) -> None:
         self._app, self._max_upload, self._uploads = app, max_upload, UPLOADS_A_WORKER * jobs
         self._busy = Counter[bool]()

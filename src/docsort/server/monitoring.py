@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
@@ -13,12 +14,15 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from docsort.archive.search import outcomes
 from docsort.results import Status
-from docsort.server.schemas import Room, gives, refusal
+from docsort.server.schemas import CurrentService, gives, refusal
+from docsort.service.background import fault
+from docsort.service.reviews import Question
 from docsort.sorter.auditing.audit import Verdict
-from docsort.workflows.mailroom import overview
-from docsort.workflows.mailroom.chores import fault
-from docsort.workflows.mailroom.queue import Kind, State
+
+DAYS = 30
+FAILURES = 50
 
 router, public = APIRouter(tags=["monitoring"]), APIRouter(tags=["monitoring"])
 log = logging.getLogger(__name__)
@@ -26,12 +30,17 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Health:
+    """Says that the service answers."""
+
     status: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
-    """`model` and `queue` change whenever those do. `cleared` counts what waited, and was filed unasked."""
+    """How things stand.
+
+    `model` and `queue` change whenever those do. `cleared` counts what waited, and was filed unasked.
+    """
 
     into: str
     watch: str | None
@@ -54,6 +63,8 @@ class Standing:
 
 @dataclass(frozen=True)
 class Audit:
+    """The measured misfiling rate."""
+
     verdict: Verdict
     tolerance: float
     checked: int
@@ -66,66 +77,110 @@ class Audit:
 
 
 @dataclass(frozen=True)
+class Day:
+    """The documents that arrived on a day, by what has become of them.
+
+    `corrected` are those of the `answered` that docsort had filed under another type.
+    """
+
+    day: date
+    filed: int
+    answered: int
+    waiting: int
+    blank: int
+    failed: int
+    corrected: int
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A file that could not be read."""
+
+    name: str
+    reason: str | None
+
+
+@dataclass(frozen=True)
 class Overview:
-    days: list[overview.Day]
+    """The last 30 days. `automation` is the share filed with no person, of those neither blank nor failed."""
+
+    days: list[Day]
     automation: float | None
     audit: Audit
-    failures: list[overview.Failure]
+    failures: list[Failure]
 
 
 @public.get("/health")
 async def health() -> Health:
+    """Answer, for a supervisor."""
     return Health("ok")
 
 
 @router.get("/metrics", **gives("text/plain"))
 def metrics(request: Request) -> PlainTextResponse:
+    """Give the figures for Prometheus."""
     return PlainTextResponse(
         generate_latest(request.app.state.metrics.registry), media_type="text/plain; version=0.0.4"
     )
 
 
 @router.get("/api/status")
-def status(room: Room, request: Request) -> Standing:
-    model, kinds = room.sorter.studies.model(), _waiting(room)
+def status(service: CurrentService, request: Request) -> Standing:
+    """Say what waits, and what the service is doing."""
+    model, kinds = service.sorter.reader.model(), _waiting(service)
+    unread, undecided = service.reviews.results.work(model)
     return Standing(
-        into=str(room.into),
-        watch=None if room.hot is None else str(room.hot.inbox),
-        types=len(room.catalogue.types()),
-        review=kinds[Kind.REVIEW],
-        unknown=kinds[Kind.UNKNOWN],
-        checks=kinds[Kind.CHECK],
-        cuts=len(room.strips.waiting),
-        failed=len(room.failures),
-        arriving=len(room.hot or ()),
-        unread=len(room.clerk.unread()),
-        undecided=len(room.clerk.undecided(model)),
-        cleared=room.clerk.cleared,
+        into=str(service.into),
+        watch=None if service.hot is None else str(service.hot.inbox),
+        types=len(service.reviews.types()),
+        review=kinds[Question.REVIEW],
+        unknown=kinds[Question.UNKNOWN],
+        checks=kinds[Question.CHECK],
+        cuts=len(service.cuts.waiting()),
+        failed=service.count_failures(),
+        arriving=len(service.hot or ()),
+        unread=len(unread),
+        undecided=len(undecided),
+        cleared=service.reviews.results.cleared,
         model=model.edition,
-        queue=f"{model.edition} {room.queue.changes}",
-        problems=room.chores.problems[:5],
+        queue=f"{model.edition} {service.reviews.queue.version()} {service.reviews.results.changes}",
+        problems=service.background.problems[:5],
         sign_in=bool(request.app.state.access.token),
         max_upload=request.app.state.max_upload,
     )
 
 
 @router.get("/api/overview")
-def get_overview(room: Room) -> Overview:
-    days, report = overview.recent_days(room.into, room.queue.versions()), room.sorter.audit.report()
+def get_overview(service: CurrentService) -> Overview:
+    """Say how much came in and what became of it, whether `sort` or the service filed it."""
+    dates = [date.today() - timedelta(ago) for ago in reversed(range(DAYS))]
+    counts, days = outcomes(service.archive, dates[0]), []
+    for day in dates:
+        own = {name: counts[day.isoformat(), name] for name in Day.__annotations__ if name != "day"}
+        days.append(Day(day, **own | {"answered": own["answered"] + own["corrected"]}))
+    total = sum(day.filed + day.answered + day.waiting for day in days)
+    report = service.sorter.audit.report(with_files=False)
     figures = {name: value for name, value in vars(report).items() if name in Audit.__annotations__}
-    audit = Audit(**figures, tightened=report.tightening is not None)
-    return Overview(days, overview.automation(days), audit, overview.newest_failures(room.failures))
+    return Overview(
+        days,
+        sum(day.filed for day in days) / total if total else None,
+        Audit(**figures, tightened=report.tightening is not None),
+        [
+            Failure(each.name, each.reason)
+            for each in service.failures("ORDER BY number DESC LIMIT ?", FAILURES)
+        ],
+    )
 
 
-def _waiting(room: Room) -> Counter[Kind]:
-    return Counter(item.kind for item in room.queue.items(State.WAITING))
+def _waiting(service: CurrentService) -> Counter[Question]:
+    return Counter(map(service.reviews.question, service.reviews.queue.waiting().values()))
 
 
 class Metrics(Collector):
-    """No label holds a user's text."""
+    """Collects the figures for Prometheus. No label holds a user's text."""
 
-    def __init__(self, room: Room) -> None:
-        self._room, self.registry, self.uploads = room, CollectorRegistry(), Counter[Status]()
+    def __init__(self, service: CurrentService) -> None:
+        self._service, self.registry, self.uploads = service, CollectorRegistry(), Counter[Status]()
         self.requests = Histogram(
             "docsort_request_seconds", "Time to answer.", ["route", "status"], registry=self.registry
         )
@@ -133,22 +188,27 @@ class Metrics(Collector):
         self.registry.register(self)
 
     def collect(self) -> Iterator[Metric]:
-        room, waiting = self._room, _waiting(self._room)
+        """Yield the counters and the gauges."""
+        service, waiting = self._service, _waiting(self._service)
         for name, text, counts in (
             ("classified", "Uploads that were classified.", self.uploads),
-            ("sorted", "New documents that were put in the sorted folder.", room.taken),
+            ("sorted", "New documents that were put in the sorted folder.", service.taken),
         ):
             family = CounterMetricFamily(f"docsort_documents_{name}", text, labels=["status"])
             for each in Status:
                 family.add_metric([each], counts[each])
             yield family
         queue = GaugeMetricFamily("docsort_waiting", "Documents that wait for a person.", labels=["kind"])
-        for kind in Kind:
+        for kind in Question:
             queue.add_metric([kind], waiting[kind])
-        queue.add_metric(["cut"], len(room.strips.waiting))
+        queue.add_metric(["cut"], len(service.cuts.waiting()))
         yield queue
-        yield GaugeMetricFamily("docsort_hot_folder_files", "Files in the hot folder.", len(room.hot or ()))
-        yield GaugeMetricFamily("docsort_problems", "Things that keep failing.", len(room.chores.problems))
+        yield GaugeMetricFamily(
+            "docsort_hot_folder_files", "Files in the hot folder.", len(service.hot or ())
+        )
+        yield GaugeMetricFamily(
+            "docsort_problems", "Things that keep failing.", len(service.background.problems)
+        )
 
 
 class Observer:

@@ -1,52 +1,55 @@
-"""Routes on the documents that wait for a person. Each is named by an id that the server made up."""
+"""Routes on the documents that wait for a person, and on answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import APIRouter
-from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
+from docsort.archive.documents import Document
+from docsort.errors import GoneError
+from docsort.model import Change
 from docsort.reading.sources import as_input
 from docsort.results import Result
-from docsort.server.schemas import Jpeg, Room, Window, gives
-from docsort.workflows.mailroom.desk import Grounds
-from docsort.workflows.mailroom.queue import Item, Kind, State
-
-DOWNLOAD = "application/octet-stream"
+from docsort.server.schemas import CurrentService, Jpeg, Window, gives
+from docsort.service.reviews import Grounds, Question
 
 router = APIRouter(prefix="/api", tags=["reviews"])
 
 
 @dataclass(frozen=True)
 class Member:
+    """A document of a group."""
+
     id: str
     name: str
 
 
 @dataclass(frozen=True)
 class Review(Member):
-    """A `check` was filed with no person, and drawn for the audit. `result` is null until it is read."""
+    """A document that waits. A `check` was drawn for the audit. `result` is null until it is read."""
 
-    kind: Kind
+    kind: Question
     filed_as: str | None
     result: Result | None
 
 
 @dataclass(frozen=True)
 class Case(Grounds, Review):
-    """The points of a mark are shares of the width and height of its page's picture."""
+    """A document with its grounds. A mark's points are shares of its page's width and height."""
 
 
 @dataclass(frozen=True)
 class Group:
+    """Unknown documents that seem to be of one type, with a suggested name."""
+
     name: str
     reviews: list[Member]
 
 
 @dataclass(frozen=True)
 class Receipt:
-    """`passed` are the ids that were gone, or that somebody else had answered."""
+    """What came of an answer. `passed` are the ids that were gone, answered already, or not movable."""
 
     id: str
     type: str | None
@@ -56,6 +59,8 @@ class Receipt:
 
 
 class Turn(BaseModel):
+    """A reviewer's request for documents."""
+
     reviewer: Annotated[str, Field(max_length=100, description="Any text that no other reviewer uses.")]
     keep: Annotated[list[str], Field(description="The ids in hand. The first is on screen.")] = []
     skip: list[str] = []
@@ -63,72 +68,84 @@ class Turn(BaseModel):
 
 
 class Answer(BaseModel):
-    reviews: Annotated[list[str], Field(min_length=1)]
+    """A person's word on some documents."""
+
+    reviews: Annotated[list[str], Field(description="The ids of the documents that are of the type.")] = []
     type: Annotated[str | None, Field(description="Null sets them aside, and teaches nothing.")]
+    others: Annotated[list[str], Field(alias="not", description="The ids of those that are not.")] = []
+    overrule: Annotated[bool, Field(description="Also change what somebody has just answered.")] = False
 
 
 @router.get("/reviews")
-def list_reviews(window: Window, room: Room) -> list[Review]:
-    """Oldest first."""
-    return [*map(_review, room.queue.items(State.WAITING)[window])]
+def list_reviews(window: Window, service: CurrentService) -> list[Review]:
+    """List what waits, oldest first."""
+    return [_review(each, service) for each in list(service.reviews.queue.waiting().values())[window]]
 
 
 @router.post("/reviews/next")
-def next_reviews(turn: Turn, room: Room) -> list[Review]:
-    """Documents that no other reviewer is given for 30 seconds. Asking again renews them."""
-    return [*map(_review, room.desk.next(turn.reviewer, turn.keep, turn.skip, turn.count))]
+def next_reviews(turn: Turn, service: CurrentService) -> list[Review]:
+    """Give documents that no other reviewer is given for 30 seconds. Asking again renews them."""
+    return [
+        _review(each, service)
+        for each in service.reviews.next(turn.reviewer, turn.keep, turn.skip, turn.count)
+    ]
 
 
 @router.get("/reviews/{id}")
-def get_review(id: str, room: Room) -> Case:
-    """As the model sees it now."""
-    grounds = room.desk.grounds(item := room.queue.get(id))
-    return Case(**vars(_review(item)), **vars(grounds))
+def get_review(id: str, service: CurrentService) -> Case:
+    """Give a document with its grounds, as the model sees it now."""
+    result, grounds = service.reviews.grounds(document := service.reviews.get(id))
+    return Case(**vars(replace(_review(document, service), result=result)), **vars(grounds))
 
 
 @router.get("/reviews/{id}/pages/{number}", **gives(Jpeg.media_type))
-def review_page(id: str, number: int, room: Room) -> Jpeg:
-    return Jpeg(room.sorter.studies.page(as_input(room.queue.get(id).path), number))
+def review_page(id: str, number: int, service: CurrentService) -> Jpeg:
+    """Give a document's page as a picture."""
+    return Jpeg(
+        service.sorter.reader.page(as_input(service.archive.path_of(service.reviews.get(id))), number)
+    )
 
 
 @router.get("/reviews/{id}/thumbnail", **gives(Jpeg.media_type))
-def review_thumbnail(id: str, room: Room) -> Jpeg:
-    return Jpeg(room.desk.thumbnail(room.queue.get(id)))
-
-
-@router.get("/reviews/{id}/file", **gives(DOWNLOAD))
-def review_file(id: str, room: Room) -> FileResponse:
-    """The original, always as a download: a PDF can hold scripts."""
-    path = room.queue.get(id).path
-    name = path.name.encode(errors="replace").decode()
-    return FileResponse(path, media_type=DOWNLOAD, filename=name)
+def review_thumbnail(id: str, service: CurrentService) -> Jpeg:
+    """Give a small picture of a document."""
+    return Jpeg(service.reviews.thumbnail(service.reviews.get(id)))
 
 
 @router.get("/groups")
-def list_groups(room: Room) -> list[Group]:
-    """The documents of no known type, in groups that each seem to be one. The largest comes first."""
+def list_groups(service: CurrentService) -> list[Group]:
+    """List the documents of no known type, in groups that each seem to be one. The largest comes first."""
     return [
-        Group(name, [Member(item.id, item.path.name) for item in own]) for name, own in room.desk.groups()
+        Group(name, [Member(each.id, each.name) for each in own]) for name, own in service.reviews.groups()
     ]
 
 
 @router.post("/answers")
-def answer(answer: Answer, room: Room) -> Receipt:
-    """File the documents under this type, and teach it. What still waits is then decided again."""
-    given = room.answers.give(answer.reviews, answer.type)
-    room.nudge()
-    return Receipt(
-        given.id, given.type, len(given.steps), sum(step.taught for step in given.steps), given.passed
-    )
+def answer(answer: Answer, service: CurrentService) -> Receipt:
+    """File any documents under this type, and teach it. What still waits is then decided again."""
+    given = service.reviews.answer(answer.reviews, answer.type, answer.others, answer.overrule)
+    service.wake()
+    filed = sum(each.id not in answer.others for each in given.documents)
+    taught = sum(each.change in (Change.ADDED, Change.MOVED) for each in given.learned)
+    return Receipt(str(given.id), given.type, filed, taught, [*given.passed])
 
 
 @router.delete("/answers/{id}")
-def undo(id: str, room: Room) -> list[Review]:
-    """For an hour, or until a restart. It also takes back what docsort has filed because of the answer."""
-    items = room.answers.undo(id)
-    room.nudge()
-    return [*map(_review, items)]
+def undo(id: str, service: CurrentService) -> list[Review]:
+    """Take back an answer, and what docsort has filed because of it."""
+    if not (id.isdecimal() and len(id) < 19 and int(id)):
+        raise GoneError("There is no such answer.")
+    documents = service.reviews.corrections.undo(int(id))
+    service.wake()
+    return [_review(each, service) for each in documents]
 
 
-def _review(item: Item) -> Review:
-    return Review(item.id, item.path.name, item.kind, item.filed_as, item.result)
+def _review(document: Document, service: CurrentService) -> Review:
+    reviews = service.reviews
+    return Review(
+        document.id,
+        document.name,
+        reviews.question(document),
+        document.type,
+        reviews.results.result(document),
+    )

@@ -13,6 +13,7 @@ _GRACE_SECONDS = 10  # For the requests that are under way.
 
 
 def listen(host: str, port: int, guarded: bool) -> socket.socket:
+    """Open the port. Unless a token makes it `guarded`, only loopback is allowed."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         if not (guarded or ip_address(address[0]).is_loopback):
@@ -30,6 +31,7 @@ def listen(host: str, port: int, guarded: bool) -> socket.socket:
 
 
 def address_of(listener: socket.socket) -> str:
+    """Return the address for a browser."""
     host, port, *_ = listener.getsockname()
     name = socket.gethostname() if ip_address(host).is_unspecified else f"[{host}]" if ":" in host else host
     return f"http://{name}:{port}"
@@ -39,6 +41,7 @@ class _Server(uvicorn.Server):
     """Drops open connections at a second Ctrl-C. asyncio would wait for them to close."""
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Start to stop, or stop at once at a second signal."""
         super().handle_exit(sig, frame)
         if self.force_exit and self.started:
             for server in self.servers:
@@ -46,6 +49,7 @@ class _Server(uvicorn.Server):
 
 
 def run(app: FastAPI, listener: socket.socket) -> None:
+    """Serve the application until a signal ends it."""
     config = uvicorn.Config(
         app,
         ws="none",

@@ -18,22 +18,26 @@ _templates = jinja2.Environment(loader=jinja2.FileSystemLoader(PAGE), autoescape
 
 
 def serve(app: FastAPI) -> None:
+    """Add the page's routes to the application."""
     app.include_router(_router)
     app.mount("/page", StaticFiles(directory=PAGE), name="page")
 
 
 @_router.get("/")
 async def index() -> Response:
+    """Give the review page."""
     return FileResponse(PAGE / "index.html")
 
 
 @_router.get(SIGN_IN)
 async def sign_in_page(request: Request) -> Response:
+    """Give the form for the token, unless the client is signed in."""
     return RedirectResponse("/", 303) if request.app.state.access.admits(request) else _form(wrong=False)
 
 
 @_router.post(SIGN_IN)
 async def sign_in(request: Request, token: Annotated[str, Form()] = "") -> Response:
+    """Start a session if the token is right."""
     access = request.app.state.access
     if not access.is_token(token.strip().encode(errors="replace")):
         return _form(wrong=True)
@@ -47,6 +51,7 @@ async def sign_in(request: Request, token: Annotated[str, Form()] = "") -> Respo
 
 @_router.post("/sign-out")
 async def sign_out(request: Request) -> Response:
+    """End the session."""
     request.app.state.access.sign_out(request)
     response = Response(status_code=204)
     response.delete_cookie(cookie_name(request))

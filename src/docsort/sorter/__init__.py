@@ -1,1 +1,1 @@
-"""The public object, and the worker processes that read for it."""
+"""Classifies documents with a model, teaches it, and audits what was filed."""

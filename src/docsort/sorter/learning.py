@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,9 +25,6 @@ class Learned:
     error: str | None = None
 
 
-type Learner = Callable[[Iterable[tuple[str, Source | Input]]], Iterator[Learned]]
-
-
 def learn_all(
     store: ModelFolder,
     pool: Pool,
@@ -35,6 +32,7 @@ def learn_all(
     settings: dict[str, str],
     examples: Iterable[tuple[str, Source | Input]],
 ) -> Iterator[Learned]:
+    """Read each document, and save it as an example of its type."""
     extractor = recipe.extractor
     waiting, taught = deque[tuple[str, Input]](), dict[str, str]()
 
@@ -57,21 +55,26 @@ def learn_all(
 
 
 def keep(
-    store: ModelFolder, settings: dict[str, str], extractor: str, type: str, item: Input, read: work.Extracted
+    store: ModelFolder,
+    settings: dict[str, str],
+    extractor: str,
+    type: str,
+    item: Input,
+    read: work.Extracted,
+    decision: str = "",
 ) -> Change:
-    """Make it an example, if it is still what was read."""
+    """Save a document as an example, if it is still what was read."""
     with item.open() as file:
         data = file.read()
     if hashlib.sha256(data).hexdigest() != read.id:
         raise DocumentError("changed while it was being read. Learn it again once it is complete.")
     store.configure(**settings)
-    return store.add(
-        type, Path(item.path).name if item.path else read.id[:12], data, extractor, read.features
-    )
+    name = Path(item.path).name if item.path else read.id[:12]
+    return store.add(type, name, data, extractor, read.features, decision)
 
 
 def _checked(id: str, type: str, taught: dict[str, str]) -> str:
-    """The type's name, if the example may be learned under it."""
+    """Return the type's name, if the example may be learned under it."""
     try:
         name = type_name(type)
     except UsageError as error:

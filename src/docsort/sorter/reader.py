@@ -1,4 +1,4 @@
-"""Documents that wait for a person. Each is read once, and then decided again after every change."""
+"""Reads a document in full, so that it can be decided again, shown and learned with no further OCR."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,61 +8,59 @@ from typing import TYPE_CHECKING
 from docsort.errors import DocumentError, GoneError
 from docsort.features.pages import load, page_features
 from docsort.methods import Method
-from docsort.model import Change, ModelFolder, Study
 from docsort.reading import limits, viewing
 from docsort.reading.sources import Input
 from docsort.reading.thumbnail import thumbnail
-from docsort.results import Explanation
+from docsort.results import Explanation, Lines, Reading
 from docsort.sorter import jobs as work
 from docsort.sorter.snapshots import Snapshots
-from docsort.sorter.teaching.learning import keep
-from docsort.workers.pool import Pool, Rank
+from docsort.workers.pool import Pool
+from docsort.workers.tasks import Rank
 
 if TYPE_CHECKING:
     from docsort.methods.grouping import Proposal
 
 
-class Studies:
-    """Threads may share it."""
+class Reader:
+    """Has the workers read, decide and draw single documents. Thread-safe."""
 
     def __init__(
-        self,
-        store: ModelFolder,
-        pool: Pool,
-        snapshots: Snapshots,
-        recipe: Callable[[], work.ReadSettings[Method]],
-        settings: Callable[[], dict[str, str]],
+        self, pool: Pool, snapshots: Snapshots, settings: Callable[[], work.ReadSettings[Method]]
     ) -> None:
-        self._store, self._pool, self._snapshots = store, pool, snapshots
-        self._recipe, self._settings = recipe, settings
+        self._pool, self._snapshots, self._settings = pool, snapshots, settings
 
     def model(self) -> work.Snapshot:
+        """Return the model as it is now."""
         return self._snapshots.current(self._pool.jobs)
 
     def warm(self) -> None:
+        """Fit the model, and start all workers."""
         work.warm(self._pool, self.model().ocr, self._pool.jobs)
 
-    def read(self, items: Iterable[Input], rank: Rank) -> Iterator[Study | DocumentError]:
-        return self._pool.map(_read, self._recipe(), items, seconds=limits.MAX_SECONDS, rank=rank)
+    def read(
+        self, items: Iterable[tuple[Input, Lines]], rank: Rank
+    ) -> Iterator[tuple[Reading, Lines] | DocumentError]:
+        """Yield each document's reading and its lines. The lines that come with it are not read again."""
+        return self._pool.map(_read, self._settings(), items, seconds=limits.MAX_SECONDS, rank=rank)
 
     def decide(
-        self, model: work.Snapshot, cases: Iterable[tuple[Input, Study]], rank: Rank, grounds: bool = False
+        self, model: work.Snapshot, cases: Iterable[tuple[Input, Reading]], rank: Rank, grounds: bool = False
     ) -> Iterator[Explanation]:
-        requests = ((item, study, grounds) for item, study in cases)
+        """Yield a model's answer for each document, from its reading."""
+        requests = ((item, reading, grounds) for item, reading in cases)
         for found in self._pool.map(_decide, model, requests, seconds=limits.MAX_SECONDS, rank=rank):
             yield Explanation(work.failure(found)) if isinstance(found, DocumentError) else found
 
-    def teach(self, type: str, item: Input, study: Study) -> Change:
-        read = work.Extracted(study.id, study.features)
-        return keep(self._store, self._settings(), study.extractor, type, item, read)
-
     def page(self, item: Input, number: int, pixels: int = viewing.PIXELS) -> bytes:
-        return self._awaited(_page, self._recipe().ocr, (item, number, pixels))
+        """Return a page as a JPEG."""
+        return self._awaited(_page, self._settings().ocr, (item, number, pixels))
 
     def thumbnail(self, item: Input) -> bytes | None:
-        return self._awaited(work.thumbnail_of, self._recipe().ocr, item)
+        """Return a small JPEG of a document, unless it is blank."""
+        return self._awaited(work.thumbnail_of, self._settings().ocr, item)
 
     def group(self, features: Sequence[bytes], taken: Sequence[str]) -> list[Proposal]:
+        """Return groups of alike documents, under names that are not `taken`."""
         return self._awaited(_group, None, (features, taken))
 
     def _awaited[State, Item, Answer](
@@ -74,31 +72,38 @@ class Studies:
         return found
 
 
-def marks(study: Study, found: Explanation) -> list[viewing.Mark]:
+def marks(reading: Reading, found: Explanation) -> list[viewing.Mark]:
+    """Return where an explanation's lines and words are on the pictures of the pages."""
     return [
         mark
-        for page, places in json.loads(study.outlines).items()
+        for page, places in json.loads(reading.outlines).items()
         for mark in viewing.marks([line for line in found.lines if line.page == int(page)], places)
     ]
 
 
-def _read(recipe: work.ReadSettings[Method], item: Input) -> Study:
-    id = work.content_id(item)
-    with work.opened(item, recipe.ocr) as document:
+def _read(settings: work.ReadSettings[Method], request: tuple[Input, Lines]) -> tuple[Reading, Lines]:
+    item, known = request
+    content = item.content_hash()
+    with work.opened(item, settings.ocr, known) as document:
         pages, again = tee(page_features(document))
-        features = work.features_of(pages, recipe.method)
+        features = work.features_of(pages, settings.method)
         kept = [page.source for page in islice(again, len(load(features))) if page.source]
         outlines = json.dumps({page.number: viewing.outlines(page) for page in kept})
-        return Study(id, recipe.extractor, len(document), features, outlines, thumbnail(kept) or b"")
+        reading = Reading(
+            content, settings.extractor, len(document), features, outlines, thumbnail(kept) or b""
+        )
+        return reading, {page.number: page.known_lines() for page in kept}
 
 
-def _decide(snapshot: work.Snapshot, request: tuple[Input, Study, bool]) -> Explanation:
-    item, study, grounds = request
-    if snapshot.rule_evaluator or study.extractor != snapshot.extractor:  # Rules look at the document itself.
+def _decide(snapshot: work.Snapshot, request: tuple[Input, Reading, bool]) -> Explanation:
+    item, reading, grounds = request
+    if (
+        snapshot.rule_evaluator or reading.extractor != snapshot.extractor
+    ):  # Rules look at the document itself.
         return work.answer(snapshot, item, grounds)
-    model, pages = snapshot.model, load(study.features)
+    model, pages = snapshot.model, load(reading.features)
     found = model.explain(pages) if grounds else Explanation(model.decide(pages).result)
-    return work.completed(found, snapshot, study.pages, study.id)
+    return work.completed(found, snapshot, reading.pages, reading.content)
 
 
 def _page(ocr: str, request: tuple[Input, int, int]) -> bytes:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from docsort import disk
 from docsort.errors import DocsortError, DocumentError, ModelError, RuleError
 from docsort.methods import Method, TrainingExample
 from docsort.model import Example, ModelFolder
@@ -18,7 +19,7 @@ from docsort.workers.pool import Pool
 
 
 class Snapshots:
-    """Threads may share it."""
+    """Fits the model to its examples, again after each change. Thread-safe."""
 
     def __init__(
         self, store: ModelFolder, pool: Pool, recipe: Callable[[], work.ReadSettings[Method]]
@@ -32,12 +33,13 @@ class Snapshots:
         self._lock = threading.Lock()
 
     def described_types(self) -> list[str]:
+        """Return the types that the rules describe."""
         with self._lock:
             self._rules.refresh()
             return self._rules.types
 
     def features(self, id: str, extractor: str) -> bytes | None:
-        """Of an example of the latest snapshot."""
+        """Return the features of an example of the latest snapshot."""
         return self._features.get(extractor, {}).get(id)
 
     def unreadable(self) -> list[Advice]:
@@ -50,13 +52,13 @@ class Snapshots:
         ]
 
     def after(self, snapshot: work.Snapshot) -> work.Snapshot:
-        """As `current`, in the middle of a batch, which a rule file that is being edited must not end."""
+        """Return the latest snapshot that can be made, so that a half-edited rule file ends no batch."""
         with suppress(DocsortError):
             return self.current(0, RuleError)
         return snapshot
 
     def current(self, workers: int, *passing: type[DocsortError]) -> work.Snapshot:
-        """The same object until something changes. Meanwhile, so many workers start up."""
+        """Return the snapshot, the same object until something changes. So many workers start meanwhile."""
         with self._lock:
             with suppress(*passing):
                 self._rules.refresh()
@@ -76,12 +78,14 @@ class Snapshots:
                 taught = {example.id: example.type for example in examples}
                 self._features = {extractor: features}
                 least, edition = self._least_confidence(), os.urandom(8).hex()
-                snapshot = work.Snapshot(recipe.ocr, model, taught, rule_evaluator, least, edition, extractor)
+                snapshot = work.Snapshot(
+                    recipe.ocr, model, taught, rule_evaluator, least, edition, extractor, revision
+                )
                 self._latest = revision, self._rules.edition, snapshot
             return self._latest[2]
 
     def _least_confidence(self) -> float:
-        """The log is read again only when an answer or the dial has changed."""
+        """Return the audit's threshold. The log is read again only after it has changed."""
         if (edition := self._ledger.edition()) != self._audited[0]:
             self._audited = edition, replay(self._ledger.offers(), self._ledger.tolerance()).least_confidence
         return self._audited[1]
@@ -97,7 +101,7 @@ class Snapshots:
         answers = work.extract_all(self._pool, recipe, [as_input(example.path) for example in examples])
         for example, answer in zip(examples, answers, strict=True):
             if isinstance(answer, DocumentError):
-                if not _is_intact(example):
+                if disk.content_hash(example.path) != example.id:
                     raise ModelError(
                         f"{self._store.folder}: the example {example.name!r} of {example.type!r} {answer} "
                         f"Or remove it with `docsort forget {example.id[:12]}`."
@@ -108,11 +112,3 @@ class Snapshots:
             with suppress(ModelError):  # A read-only model still classifies.
                 self._store.cache(example.id, recipe.extractor, answer.features)
         return fresh
-
-
-def _is_intact(example: Example) -> bool:
-    """Return whether an example's kept file is still the one that was taught."""
-    try:
-        return work.content_id(as_input(example.path)) == example.id
-    except DocumentError:
-        return False

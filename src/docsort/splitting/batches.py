@@ -2,7 +2,7 @@
 
 import heapq
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,56 +12,57 @@ from docsort.features.pages import LEADING_PAGES, PageFeatures, load
 from docsort.methods import DEFAULT_METHOD
 from docsort.methods.cutting import Samples
 from docsort.methods.untaught import Untaught
-from docsort.model import Example, ModelFolder
+from docsort.model import Example
 from docsort.reading import limits
 from docsort.reading.sources import Input, as_input
-from docsort.results import Batch, Cutting, Part, Progress, Status
+from docsort.results import Batch, Cutting, Lines, Part, Progress, Status
 from docsort.sorter import jobs as work
-from docsort.sorter.snapshots import Snapshots
+from docsort.sorter.classifier import Classifier
 from docsort.splitting import page_jobs
 from docsort.splitting.spans import Span, spans
-from docsort.workers.pool import Pool, Rank
+from docsort.workers.pool import Rank
 
 SAMPLES = 10  # Examples of a type whose pages are compared with a batch's.
 AT_ONCE = 25  # For one opening of the file, which costs a long one about as much as a page.
 
 
 class Batches:
-    """Threads may share it."""
+    """Cuts files into their documents, and writes those as files. Thread-safe."""
 
-    def __init__(
-        self, store: ModelFolder, pool: Pool, snapshots: Snapshots, settings: Callable[[], dict[str, str]]
-    ) -> None:
-        self._store, self._pool, self._snapshots, self._settings = store, pool, snapshots, settings
+    def __init__(self, classifier: Classifier) -> None:
+        self._store, self._pool = classifier.model, classifier.local_pool
+        self._snapshots, self._settings = classifier.snapshots, classifier.settings
         self._known: page_jobs.Knowledge | None = None
         self._lock = threading.Lock()
 
-    def cut(self, item: Input, cutting: Cutting, progress: Progress = lambda *_: None, id: str = "") -> Batch:
-        """`id` is the content's, if the caller has it already."""
-        snapshot = self._snapshots.current(self._pool.jobs)
+    def cut(
+        self, item: Input, cutting: Cutting, progress: Progress = lambda *_: None, lines: Lines | None = None
+    ) -> Batch:
+        """Return a file's documents. What is read of each page is put in `lines`."""
+        snapshot, lines = self._snapshots.current(self._pool.jobs), {} if lines is None else lines
         with _on_disk(item) as path:
             file = Input(item.path, path)
             [count] = self._pool.map(page_jobs.count, snapshot.ocr, [file], seconds=limits.MAX_SECONDS)
             if isinstance(count, DocumentError):
                 return failed(item.path, count)
-            if snapshot.taught and (id or work.identity(path)) in snapshot.taught:  # As one document.
-                [result] = work.classify_all(self._pool, snapshot, [file])
-                return Batch(item.path, (Span([*range(1, count + 1)]).part(result, item.path),))
-
-            known, readings = self._knowledge(snapshot, cutting), dict[int, bytes]()
+            if snapshot.taught and work.identity(path) in snapshot.taught:  # As one document.
+                [whole] = work.classify_all(self._pool, snapshot, [file], keep_lines=True)
+                lines |= whole.lines
+                return Batch(item.path, (Span([*range(1, count + 1)]).part(whole.result, item.path),))
+            known = self._knowledge(snapshot, cutting)
 
             def read() -> Iterator[page_jobs.Leaf]:
                 found = self._each(page_jobs.look_at, known, (file, cutting), range(1, count + 1))
                 for number, each in enumerate(found, 1):
                     progress(number, count)
-                    leaf, readings[number] = (each, b"") if isinstance(each, DocumentError) else each
+                    leaf, lines[number] = (each, []) if isinstance(each, DocumentError) else each
                     yield leaf
 
             found, dropped = spans(read(), known.samples, cutting.drop_blank)
-            return Batch(item.path, self.judge(file, found, readings), tuple(dropped))
+            return Batch(item.path, self.judge(file, found, lines), tuple(dropped))
 
-    def judge(self, file: Input, found: Sequence[Span], readings: Mapping[int, bytes]) -> tuple[Part, ...]:
-        """Return the answer for each part.
+    def judge(self, file: Input, found: Sequence[Span], lines: Lines) -> tuple[Part, ...]:
+        """Return the answer for each part, and add what that reads to `lines`.
 
         An accepted first page settles it, since the cuts have shown that no second document follows.
         """
@@ -73,17 +74,18 @@ class Batches:
             alike = len(span.pages) == 1 or (not snapshot.rule_evaluator and accepted and stops_early)
             return bool(span.first and alike)
 
-        again = [{k: readings.get(k, b"") for k in span.pages} for span in found if not is_settled(span)]
+        again = [{k: lines.get(k, []) for k in span.pages} for span in found if not is_settled(span)]
         answers, parts = self._each(page_jobs.classify, snapshot, file, again), []
         for span in found:
-            result = span.first if span.first and is_settled(span) else next(answers)
-            if isinstance(result, DocumentError):
-                result, span = work.failure(result), Span(span.pages) if len(found) == 1 else span
-            parts.append(span.part(result, file.path))
+            answer = (span.first, {}) if span.first and is_settled(span) else next(answers)
+            if isinstance(answer, DocumentError):
+                answer, span = (work.failure(answer), {}), Span(span.pages) if len(found) == 1 else span
+            lines |= answer[1]
+            parts.append(span.part(answer[0], file.path))
         return tuple(parts)
 
     def write(self, folder: Path, parts: Sequence[tuple[str, Sequence[tuple[Path, int]]]]) -> list[Path]:
-        """Each stem, with the pages that it gets, becomes a file in the folder."""
+        """Write a file in the folder for each stem, with the pages that it gets."""
         written = []
         for each in self._each(page_jobs.write, None, folder, parts):
             if isinstance(each, DocumentError):
@@ -98,7 +100,10 @@ class Batches:
         shared: Shared,
         items: Sequence[Item],
     ) -> Iterator[Answer | DocumentError]:
-        """In runs that shrink, so that the workers finish together. One that fails is done item by item."""
+        """Run a job on the items, in runs that shrink so that the workers finish together.
+
+        A run that fails is done again item by item.
+        """
         runs, start = [], 0
         while start < len(items):
             end = start + min(1 + (len(items) - start) // (4 * self._pool.jobs), AT_ONCE)
@@ -123,7 +128,7 @@ class Batches:
             return self._known
 
     def _examples(self, snapshot: work.Snapshot) -> Iterator[tuple[str, list[PageFeatures]]]:
-        """A method keeps only an example's first pages. The others are read once, when first needed."""
+        """Yield examples with all their pages. Those that the method does not keep are read once."""
         by_type: dict[str, list[Example]] = {}
         for example in self._store.examples():
             by_type.setdefault(example.type, []).append(example)
@@ -146,12 +151,13 @@ class Batches:
 
 
 def failed(path: str | None, error: DocumentError) -> Batch:
+    """Return the batch for a file that cannot be cut."""
     return Batch(path, (Span().part(work.failure(error), path),))
 
 
 @contextmanager
 def _on_disk(item: Input) -> Iterator[Path]:
-    """Or each run of pages would take a copy of the whole file to its worker."""
+    """Give the document a path, so that no run of pages takes a copy of it to its worker."""
     if isinstance(item.content, Path):
         yield item.content
         return

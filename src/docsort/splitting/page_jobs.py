@@ -1,12 +1,11 @@
 """What workers do with some pages of a batch."""
 
-import pickle
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache, partial
-from itertools import islice, starmap
+from itertools import islice
 from pathlib import Path
 
 from docsort import disk
@@ -23,7 +22,7 @@ from docsort.reading.excerpts import open_pages, write_pages
 from docsort.reading.files import writing_in
 from docsort.reading.page import Page
 from docsort.reading.sources import Input
-from docsort.results import Cutting, Result
+from docsort.results import Cutting, Lines, ReadLine, Result
 from docsort.sorter import jobs as work
 
 
@@ -47,21 +46,24 @@ Leaf = Sight | Mute | EarlyBack | DocumentError
 
 @dataclass(frozen=True)
 class Knowledge:
+    """What a worker compares a batch's pages with: the model, and its examples' pages."""
+
     snapshot: work.Snapshot
     samples: Samples
 
 
 def count(ocr: str, item: Input) -> int:
+    """Return how many pages a file has."""
     with work.opened(item, ocr) as document:
         return len(document)
 
 
 def look_at(
     known: Knowledge, request: tuple[tuple[Input, Cutting], Sequence[int]]
-) -> list[tuple[Leaf, bytes]]:
-    """Each with what was read of it, in case its document has to be looked at again."""
+) -> list[tuple[Leaf, list[ReadLine]]]:
+    """Return what each page says about the cuts, with the lines that were read of it."""
     (item, cutting), numbers = request
-    found: list[tuple[Leaf, bytes]] = []
+    found: list[tuple[Leaf, list[ReadLine]]] = []
     with work.opened(item, known.snapshot.ocr) as document:
         page_at = lru_cache(3)(document.page)  # A back is compared with the pages on both sides.
         for number in numbers:
@@ -70,26 +72,26 @@ def look_at(
                 leaf = _leaf(known, document, page_at(number), (before, after), cutting)
             except DocumentError as error:
                 leaf = error.with_traceback(None)
-            filed = isinstance(leaf, Sight) and leaf.result and leaf.result.type
-            found.append((leaf, pickle.dumps({} if filed else page_at(number).readings)))
+            found.append((leaf, page_at(number).known_lines()))
     return found
 
 
-def classify(snapshot: work.Snapshot, request: tuple[Input, Sequence[dict[int, bytes]]]) -> list[Result]:
-    """Each part is its pages' numbers, with what `look_at` read of them."""
+def classify(snapshot: work.Snapshot, request: tuple[Input, Sequence[Lines]]) -> list[tuple[Result, Lines]]:
+    """Return each part's result and lines. A part is given as its pages, with what was read of them."""
     item, parts = request
-
-    def recalled(number: int, readings: bytes) -> Page:
-        (page := document.page(number)).readings = pickle.loads(readings) if readings else {}
-        return page
-
-    with work.opened(item, snapshot.ocr) as document:
-        own = (document.part([*part], *starmap(recalled, part.items())) for part in parts)
-        return [work.answer_on(snapshot, each, "", False).result for each in own]
+    found = []
+    with work.opened(
+        item, snapshot.ocr, {page: own for part in parts for page, own in part.items()}
+    ) as document:
+        for part in parts:
+            numbers, seen = [*part], list[Page]()
+            result = work.answer_on(snapshot, document.part(numbers), "", False, seen).result
+            found.append((result, {numbers[page.number - 1]: page.known_lines() for page in seen}))
+    return found
 
 
 def later_pages(ocr: str, request: tuple[Input, int, int]) -> bytes:
-    """Of an example, past the last page of the so many that its method keeps."""
+    """Return the features of an example's pages that follow those which its method keeps."""
     item, last, kept = request
     with work.opened(item, ocr) as document:
         printed = printed_pages(map(document.page, range(last + 1, len(document) + 1)))
@@ -98,7 +100,7 @@ def later_pages(ocr: str, request: tuple[Input, int, int]) -> bytes:
 
 
 def write(_: None, request: tuple[Path, Sequence[tuple[str, Sequence[tuple[Path, int]]]]]) -> list[Path]:
-    """Each stem, with the pages that it gets, becomes a file in the folder."""
+    """Write a file in the folder for each stem, with the pages that it gets."""
     folder, parts = request
     with ExitStack() as stack:
         paths = {path for _, pages in parts for path, _ in pages}

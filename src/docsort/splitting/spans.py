@@ -34,7 +34,7 @@ class Span:
         self.filled += not is_blank
 
     def part(self, result: Result, path: str | None) -> Part:
-        """A doubt about where it starts or ends is for a person, however clear its type."""
+        """Return the span as a part with this result. One with a doubtful cut is never accepted."""
         part = Part(**vars(result), page_numbers=tuple(self.pages), doubts=tuple(self.doubts))
         part, doubt = replace(part, path=path, pages=len(self.pages)), self.damage or self._doubt()
         if doubt and part.status is Status.UNKNOWN:

@@ -24,7 +24,9 @@ export function ask({ title, text, action, look = "primary", field }) {
   const buttons = h("div.row.end", {}, cancel, h(`button.${look}`, { value: "yes" }, action));
   const form = h("form", { method: "dialog" }, heading, h("p", {}, text), field, buttons);
   const dialog = h("dialog", { "aria-labelledby": "question" }, form);
-  return open(dialog);
+  const answer = open(dialog);
+  field?.querySelector("input, select").focus(); // The text may hold a tick box, which comes first.
+  return answer;
 }
 
 /** A field for a type's name, which offers the existing ones. */

@@ -27,7 +27,7 @@ async function change(request, message, thenShow) {
 export function teach(type, files) {
   const title = ["Teaching ", named(type)];
   const outcome = (result) => CHANGES[result.change];
-  return uploadAll(files, $("lessons"), { title, path: "/api/examples", fields: { type }, outcome });
+  return uploadAll(files, $("teaching-reports"), { title, path: "/api/examples", fields: { type }, outcome });
 }
 
 export async function teachNew(files) {
@@ -45,28 +45,38 @@ export function tryOut(files) {
       ? [h("strong", {}, named(type)), `, ${percent(Math.min(confidence, 0.99))} sure. ${reason}`]
       : [h("strong", {}, VERDICTS[status]), `. ${reason}`];
   const title = "Trying, and keeping nothing";
-  return uploadAll(files, $("lessons"), { title, path: "/api/classify", outcome, each: true });
+  return uploadAll(files, $("teaching-reports"), { title, path: "/api/classify", outcome, each: true });
 }
 
-const join = (old, name, verb) =>
-  change(send("POST", "/api/types/rename", { old, new: name }), [named(old), verb, named(name), "."], name);
+function join(old, name, verb, move) {
+  const request = send("POST", "/api/types/rename", { old, new: name, move });
+  return change(request, [named(old), verb, named(name), "."], name);
+}
+
+/** A tick box that offers to move a type's folder with it. */
+function moveOffer() {
+  const box = h("input", { type: "checkbox", checked: true });
+  return [box, h("label", {}, box, " Move its filed documents too")];
+}
 
 export async function rename(type) {
-  const text = "Documents that are already filed stay in the old folder.";
+  const [move, text] = moveOffer();
   const title = ["Rename ", named(type)];
   const name = await askFor("New name", nameField(type), { title, text, action: "Rename" });
   if (name === null || name === type) return;
   const other = existing(name) ?? type;
-  await (other === type ? join(type, name, " is now ") : merge(type, other));
+  await (other === type ? join(type, name, " is now ", move.checked) : merge(type, other));
 }
 
 export async function merge(type, into) {
   const others = [...types.keys()].filter((other) => other !== type);
   const options = others.map((other) => new Option(other, other, false, other === into));
   const select = h("select", { required: true }, new Option("Choose a type", ""), options);
-  const question = { title: ["Merge ", named(type)], text: `Its examples join the other type. ${FINAL}` };
+  const [move, offer] = moveOffer();
+  const text = ["Its examples join the other type. This cannot be undone.", h("br"), offer];
+  const question = { title: ["Merge ", named(type)], text };
   const other = await askFor("Into", select, { ...question, action: "Merge", look: "danger" });
-  if (other !== null) await join(type, other, " was merged into ");
+  if (other !== null) await join(type, other, " was merged into ", move.checked);
 }
 
 async function forget(name, text, url) {

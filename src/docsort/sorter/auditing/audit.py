@@ -8,20 +8,20 @@ from enum import StrEnum
 from pathlib import Path
 
 from docsort import disk
-from docsort.errors import DocumentError, ModelError, UsageError
-from docsort.model import ModelFolder, Offer
+from docsort.errors import DocumentError, ModelError
+from docsort.model import Offer
 from docsort.model.audit_log import AuditLog
-from docsort.reading.sources import Input, Source, as_input
+from docsort.reading.sources import as_input
 from docsort.results import Result
 from docsort.sorter.auditing.rates import clean_checks_needed, lower_bound, read_rate, upper_bound
 from docsort.sorter.auditing.tightening import DEFAULT_TOLERANCE, Tightening, replay
-from docsort.sorter.jobs import content_id, failure
-from docsort.sorter.teaching.learning import Learner
 
 SHARE = 0.03  # Few enough to be checked, and 10,000 filings give the 299 checks that can show 1%.
 
 
 class Verdict(StrEnum):
+    """What the checks say of the misfiling rate, beside the tolerated one."""
+
     WITHIN = "within"
     EXCEEDED = "exceeded"
     TOO_FEW = "too few"
@@ -29,6 +29,8 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Waiting:
+    """A filed document that waits for a check."""
+
     path: Path
     type: str
     confidence: float
@@ -53,57 +55,43 @@ class Report:
 
 
 class Audit:
-    """Offers accepted documents for a check, takes the answers, and reports. Threads may share it."""
+    """Offers accepted documents for a check, and reports on the answers. Thread-safe."""
 
-    def __init__(self, store: ModelFolder, learn: Learner) -> None:
-        self._store, self._ledger, self._learn = store, AuditLog(store.folder), learn
+    def __init__(self, model: Path) -> None:
+        self.log = AuditLog(model)
 
     @property
     def tolerance(self) -> float:
         """The tolerated misfiling rate. Set it as a share, or as text such as "0.5%"."""
-        return self._ledger.tolerance() or DEFAULT_TOLERANCE
+        return self.log.tolerance() or DEFAULT_TOLERANCE
 
     @tolerance.setter
     def tolerance(self, rate: float | str) -> None:
-        self._ledger.tolerate(read_rate(rate))
+        self.log.tolerate(read_rate(rate))
 
     def offer(self, path: str | os.PathLike[str], result: Result) -> bool:
-        """Call it for every file that is filed by its result. True if this one now waits for a check.
+        """Draw lots for a file that was filed by its result, and return whether it now waits for a check.
 
         Trouble with the file or the model, such as being read-only, only means that it does not.
         """
         with suppress(ModelError, DocumentError, OSError):
             if result.type:
-                file, id = Path(path).absolute(), content_id(as_input(path))
-                lot = hashlib.sha256((self._ledger.salt() + id).encode()).digest()
+                file, id = Path(path).absolute(), as_input(path).content_hash()
+                lot = hashlib.sha256((self.log.salt() + id).encode()).digest()
                 if int.from_bytes(lot) < SHARE * 256 ** len(lot):
-                    return self._ledger.offer(id, result.type, result.confidence, file, file.stat().st_size)
+                    return self.log.offer(id, result.type, result.confidence, file, file.stat().st_size)
         return False
 
-    def confirm(self, document: Source) -> str:
-        """Answer that an offered document was filed rightly, and return its type."""
-        item = as_input(document)
-        type = self._offer(item).type
-        self.answer(item, type)
-        return type
-
-    def answer(self, document: Source | Input, type: str | None) -> None:
-        """Say what an offered document is, which makes it an example; or None, for no known type."""
-        item = as_input(document)
-        id = self._offer(item).id
-        if type is None:
-            if self._store.find(id):
-                self._store.forget([id])
-            self._ledger.disown(id)
-        elif error := next(self._learn([(type, item)])).error:
-            raise UsageError(f"{item.path or 'The document'}: {error}")
-
     def waiting(self) -> list[Waiting]:
-        """Oldest first, which is the order to check them in."""
+        """Return the documents that wait, oldest first, which is the order to check them in."""
         return list(map(_waiting, self._unchecked()))
 
-    def report(self) -> Report:
-        offers, unchecked = self._ledger.offers(), self._unchecked()
+    def report(self, with_files: bool = True) -> Report:
+        """Return the measured rate. Without `with_files`, no file is looked for and none is listed."""
+        offers = self.log.offers()
+        unchecked = (
+            self._unchecked() if with_files else [each for each in offers if each.path and each.size >= 0]
+        )
         period = replay(offers, self.tolerance)
         checked, wrong = len(period.checks), sum(each.wrong for each in period.checks)
         needed = clean_checks_needed(wrong, checked, period.tolerance)
@@ -123,25 +111,12 @@ class Audit:
             needed=needed,
             skipped=skipped,
             tightening=period.tightening,
-            waiting=tuple(map(_waiting, unchecked)),
+            waiting=tuple(map(_waiting, unchecked)) if with_files else (),
             missing=max(sum(offer.path is not None for offer in offers) - len(unchecked), 0),
         )
 
     def _unchecked(self) -> list[Offer]:
-        return [each for each in self._ledger.unanswered() if each.path and disk.size(each.path) == each.size]
-
-    def _offer(self, item: Input) -> Offer:
-        name = item.path or "The document"
-        try:
-            offer = self._ledger.find(content_id(item))
-        except DocumentError as error:
-            raise UsageError(f"{name}: {failure(error).reason}") from error
-        if not offer:
-            raise UsageError(
-                f"{name}: was not offered for a check, or has changed since, so it cannot count. "
-                "To teach it, use `docsort learn --type`."
-            )
-        return offer
+        return [each for each in self.log.waiting() if disk.size(Path(each.path or "")) == each.size]
 
 
 def _waiting(offer: Offer) -> Waiting:

@@ -11,6 +11,7 @@ _BARE_BELOW = 0.1
 
 
 def upper_bound(wrong: int, checked: int) -> float:
+    """Return the most that the rate can be, with 95% confidence."""
     if wrong == checked:
         return 1.0
     from scipy.special import betaincinv
@@ -19,17 +20,18 @@ def upper_bound(wrong: int, checked: int) -> float:
 
 
 def lower_bound(wrong: int, checked: int) -> float:
+    """Return the least that the rate can be, with 95% confidence."""
     return 1 - upper_bound(checked - wrong, checked) if wrong else 0.0
 
 
 def clean_checks_needed(wrong: int, checked: int, rate: float) -> int:
-    """Until the upper bound is down to `rate`."""
+    """Return how many more clean checks would bring the upper bound down to `rate`."""
     most = int(10 * (wrong + 1) / rate)  # The bound never exceeds 3 * (wrong + 1) / checked.
     return bisect_left(range(most), True, key=lambda more: upper_bound(wrong, checked + more) <= rate)
 
 
 def read_rate(given: str | float) -> float:
-    """From a share, or from text such as `0.5%`, `0,5 %` or `0.005`."""
+    """Return a rate from a share, or from text such as `0.5%`, `0,5 %` or `0.005`."""
     if isinstance(given, str):
         match = re.fullmatch(r"\s*([0-9]*[.,]?[0-9]+)\s*(%?)\s*", given)
         if not match:

@@ -1,7 +1,7 @@
-"""The least confidence for acceptance, as a pure function of the audit's log and its dial.
+"""The least confidence for acceptance, as a pure function of the audit's log and the tolerated rate.
 
 The log is replayed a sitting at a time: all that was answered before the next offer was made.
-The checks that raise the threshold end their period, so they never vouch for it.
+The checks that raise the threshold end their period, since they were made under the old threshold.
 """
 
 from bisect import bisect_left, bisect_right
@@ -44,11 +44,12 @@ class Period:
 
     @property
     def least_confidence(self) -> float:
+        """The confidence that filing takes in this period."""
         return self.tightening.least_confidence if self.tightening else 0.0
 
 
 def replay(offers: Sequence[Offer], tolerance: float | None) -> Period:
-    """The period in force after these offers, which are in order."""
+    """Return the period in force after these offers, which are in order."""
     period, share, start = Period(tolerance or DEFAULT_TOLERANCE), 1.0, 0
     numbers, wrong = [offer.number for offer in offers], 0
     answered = sorted((offer for offer in offers if offer.answer is not None), key=lambda each: each.sitting)
@@ -73,7 +74,7 @@ def replay(offers: Sequence[Offer], tolerance: float | None) -> Period:
 
 
 def _raised(period: Period, least_kept: float) -> tuple[float, float] | None:
-    """A higher threshold, and the share of accepted documents that it is expected to keep."""
+    """Return a higher threshold, and the share of accepted documents that it is expected to keep."""
     confidences = sorted(each.confidence for each in period.checks)
     mistakes = sorted(each.confidence for each in period.checks if each.wrong)
 

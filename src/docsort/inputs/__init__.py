@@ -1,0 +1,1 @@
+"""The ways by which files reach the service: a hot folder, and uploads."""

@@ -1,0 +1,1 @@
+"""What `docsort serve` runs: the review queue, deciding again, and the background jobs."""
