@@ -10,7 +10,7 @@ STEPS = {"fsync", "mkdir", "unlink", "replace", "rename", "utime", "commit"}
 
 
 def killed_at(step, action):
-    """Run an action in a copy of this process, which is killed after so many steps. False if it finishes first."""
+    """Run an action in a copy of this process, and kill that after so many steps. False if it ends first."""
 
     def countdown(frame, event, function):
         nonlocal step

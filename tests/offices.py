@@ -12,7 +12,7 @@ TAUGHT = ("bill", "letter")
 
 
 class Office:
-    """Plays the person. A scan's name says what it shows: `bill-3.png` is the third page of the kind "bill"."""
+    """Plays the person. A scan's name says what it shows: `bill-3.png` is a page of the kind "bill"."""
 
     def __init__(self, root):
         self.root, self.inbox, self.tree = root, root / "inbox", root / "sorted"
@@ -48,7 +48,7 @@ class Office:
         return {Path(each.path).stem: "-" if each.change == "removed" else each.type for each in done}
 
     def move(self, old, new, how=shutil.move):
-        """Move a file or a folder of the sorted folder. `new` is a folder to put it in, if it ends in a slash."""
+        """Move a file or a folder. `new` is a folder to put it in, if it ends in a slash."""
         (self.tree / new if new.endswith("/") else (self.tree / new).parent).mkdir(
             parents=True, exist_ok=True
         )

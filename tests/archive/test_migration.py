@@ -1,8 +1,9 @@
 """A model and a sorted folder as release 0.3.0 left them, from drawn documents. They are never made again.
 
-A person has moved `learned`, `retaught`, `taken-back` and `forgotten` to water/, and the model has learned that.
-Then `retaught` was taught as gas and `forgotten` was forgotten. Not learned yet are the moves of `taken-back` to
-_unknown, `not-learned` to water/ and `misfiled` to letter/, and the new file `own`. `deleted` was deleted.
+A person has moved `learned`, `retaught`, `taken-back` and `forgotten` to water/, and the model has learned
+that. Then `retaught` was taught as gas and `forgotten` was forgotten. Not learned yet are the moves of
+`taken-back` to _unknown, `not-learned` to water/ and `misfiled` to letter/, and the new file `own`.
+`deleted` was deleted.
 """
 
 import os
@@ -83,9 +84,7 @@ def test_the_service_goes_on_with_the_queue_the_cuts_and_the_audit(old):
         [run] = server.get("/api/cuts")
         assert (run["name"], run["pages"], run["doubts"]) == ("stack.pdf", [1, 2, 3], [2, 3])
         parts = server.post(f"/api/cuts/{run['id']}", starts=[2, 3])
-        assert [each["destination"] for each in parts] == [
-            f"form-en/stack_000{page}.pdf" for page in (1, 2, 3)
-        ]
+        assert ([each["page_numbers"] for each in parts], server.get("/api/cuts")) == ([[1], [2], [3]], [])
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs fork")

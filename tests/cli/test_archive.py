@@ -33,14 +33,18 @@ pytestmark = pytest.mark.usefixtures("folders")
 def test_find_refile_and_undo():
     water, hotel = records("find", "--into", "sorted")
     assert hotel | {"id": "", "confidence": 0, "reason": "", "filed": "", "pages": 0} == {
-
-            "id": "",
-            "path": "sorted/hotel-bill/=a.pdf",
-            "source": "inbox/client-a/=a.pdf",
-            "status": "accepted"
-        ,
-        "type": "hotel-bill", "by": "docsort", "confidence": 0, "reason": "", "pages": 0, "filed": "",
-        "fields": {}, "duplicate_of": None,
+        "id": "",
+        "path": "sorted/hotel-bill/=a.pdf",
+        "source": "inbox/client-a/=a.pdf",
+        "status": "accepted",
+        "type": "hotel-bill",
+        "by": "docsort",
+        "confidence": 0,
+        "reason": "",
+        "pages": 0,
+        "filed": "",
+        "fields": {},
+        "duplicate_of": None,
     }
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", hotel["filed"])
     assert [each["id"] for each in records("find", "fennelbrook", "--since", "2000-01-01")] == [water["id"]]

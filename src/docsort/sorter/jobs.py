@@ -172,8 +172,11 @@ def thumbnail_of(ocr: str, item: Input) -> bytes | None:
 
 def _classify(snapshot: Snapshot, request: tuple[Input, bool]) -> tuple[Result, Lines]:
     (item, keep_lines), seen = request, list[Page]()
-    result = answer(snapshot, item, False, seen).result
-    return result, {page.number: page.known_lines() for page in seen if keep_lines}
+    with opened(item, snapshot.ocr) as document:
+        result = answer_on(
+            snapshot, document, item.content_hash() if snapshot.taught else "", False, seen
+        ).result
+        return result, {page.number: page.known_lines() for page in seen if keep_lines}
 
 
 def _explain(snapshot: Snapshot, request: tuple[Input, bool]) -> Explanation:
@@ -185,10 +188,10 @@ def _explain(snapshot: Snapshot, request: tuple[Input, bool]) -> Explanation:
         return replace(found, picture=draw(document, found))
 
 
-def answer(snapshot: Snapshot, item: Input, grounds: bool, seen: list[Page] | None = None) -> Explanation:
+def answer(snapshot: Snapshot, item: Input, grounds: bool) -> Explanation:
     """Open a document and return its answer."""
     with opened(item, snapshot.ocr) as document:
-        return answer_on(snapshot, document, item.content_hash() if snapshot.taught else "", grounds, seen)
+        return answer_on(snapshot, document, item.content_hash() if snapshot.taught else "", grounds)
 
 
 def answer_on(
