@@ -113,6 +113,11 @@ class Document:
         return self.by == PERSON and bool(self.answer or self.decision)
 
     @property
+    def is_unchecked(self) -> bool:
+        """Whether it has a type that no person has decided, so that a spot check can ask about it."""
+        return not self.gone and bool(self.type) and not self.is_decided
+
+    @property
     def is_filed_by_docsort(self) -> bool:
         """Whether it has its type from docsort, with no person's word on it."""
         return not self.gone and bool(self.type) and self.by == DOCSORT

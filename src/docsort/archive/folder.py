@@ -299,5 +299,5 @@ class SortedFolder:
         with suppress(ModelError):  # A read-only model offers nothing.
             for each in documents:
                 if each.content in offered and not each.duplicate_of and each.status != OTHER:
-                    size = each.size if each.is_filed_by_docsort else -1
+                    size = each.size if each.is_unchecked else -1
                     self.audit_log.follow(each.content, self.archive.path_of(each), size)

@@ -240,7 +240,7 @@ class Corrections:
         after = self._move(document, after, Kind.UNDONE, answer)
         with archive.transaction():
             archive.query("DELETE FROM rejections WHERE content = ? AND answer = ?", after.content, answer)
-        filed = [each for each in archive.with_content(after.content) if each.is_filed_by_docsort]
+        filed = [each for each in archive.with_content(after.content) if each.is_unchecked]
         if filed and self._folder.audit_log.find(after.content) and not self._model.find(after.content):
             self._folder.audit_log.reopen(after.content, archive.path_of(filed[0]))
         return after

@@ -79,7 +79,7 @@ class Queue:
             "type IS NULL AND gone = 0 AND status IN ('review', 'unknown') AND hold IS NOT ?", Hold.CUT
         )
         drawn = archive.documents("content IN (SELECT value FROM json_each(?)) ORDER BY number DESC", offered)
-        checks = {each.content: each for each in drawn if each.is_filed_by_docsort}
+        checks = {each.content: each for each in drawn if each.is_unchecked}
         return {
             each.id: each for each in sorted([*in_trays, *checks.values()], key=lambda each: each.number or 0)
         }

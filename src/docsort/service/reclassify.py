@@ -103,10 +103,12 @@ class WaitingResults:
         self._unreadable = {}
 
     def _follow(self, document: Document, result: Result, model: Snapshot) -> None:
-        after = self._reclassifier.follow(document, result, model.revision)
-        if after.place != document.place and after.by == "docsort":
-            self.cleared += document.is_waiting and bool(after.type)
-            log.info("%s -> %s", self._archive.path_of(document), self._archive.path_of(after))
+        with self._archive.locked():  # Another thread may have filed it since it was listed.
+            before = self._reclassifier.folder.locate(document)
+            after = self._reclassifier.follow(document, result, model.revision)
+            self.cleared += before.is_waiting and bool(after.type)
+        if after.place != before.place:
+            log.info("%s -> %s", self._archive.path_of(before), self._archive.path_of(after))
 
     def _read_contents(self, model: Snapshot) -> set[str]:
         return set(self._archive.column("SELECT content FROM features WHERE extractor = ?", model.extractor))

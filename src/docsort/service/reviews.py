@@ -170,7 +170,7 @@ class Reviews:
         ):
             before, answered = answers.before_answer(self._archive, each)
             was_asked = before.is_waiting or (
-                before.is_filed_by_docsort and self._folder.audit_log.find(each.content)
+                before.is_unchecked and self._folder.audit_log.find(each.content)
             )
             if was_asked and answered > timestamp(time() - STANDS_SECONDS):
                 raise ConflictError(
