@@ -123,9 +123,7 @@ def measure(scratch: Path, documents: int, rounds: int) -> None:
                 milliseconds(lambda scan=scan, places=places: command("sort", scan, "--into", *places))
             )
     full, empty = median(times[True]), median(times[False])
-    print(
-        f"\nSorting one more file takes {full:.0f} ms, {full / empty:.2f} times as long as in an empty folder."
-    )
+    print(f"\nOne more file takes {full:.0f} ms, {full / empty:.2f} times as long as in an empty folder.")
     print(f"The archive takes {(root / '.docsort-filings').stat().st_size / documents:.0f} bytes a document.")
 
 

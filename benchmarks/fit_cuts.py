@@ -19,12 +19,12 @@ from scipy.special import expit
 from docsort.evaluation.corpus import Corpus
 from docsort.features import cues, pages
 from docsort.features.blanks import printed_pages
-from docsort.features.glance import Glance, glance
+from docsort.features.page_summary import PageSummary, summarise_page
 from docsort.methods import TrainingExample
-from docsort.methods.cutting import DOUBT, Run, Samples, Sight, signs
+from docsort.methods.cutting import DOUBT, PageEvidence, Run, Samples, signs
 from docsort.methods.default import DefaultMethod
+from docsort.reading.document import opened
 from docsort.reading.sources import as_input
-from docsort.sorter.jobs import opened
 
 SEED = 1  # The benchmarks draw with 0.
 DRAWS = 8
@@ -57,14 +57,14 @@ STACKS = {
     "one size, no page numbers": Stack(one_size=True, unnumbered=True, weight=0.2),
 }
 
-Read = list[tuple[str, list[tuple[bytes, Glance]]]]  # Each document's type and pages.
-Trial = tuple[Samples, list[tuple[str, bool, list[Sight]]]]  # Each other document: is its type taught?
+Read = list[tuple[str, list[tuple[bytes, PageSummary]]]]  # Each document's type and pages.
+Trial = tuple[Samples, list[tuple[str, bool, list[PageEvidence]]]]  # Each other document: is its type taught?
 
 
-def read_one(source: Path | bytes) -> list[tuple[bytes, Glance]]:
+def read_one(source: Path | bytes) -> list[tuple[bytes, PageSummary]]:
     with opened(as_input(source), "ppocr") as document:
         both = ((page, pages.features_of_page(page)) for page in printed_pages(document))
-        return [(DefaultMethod().extract([each]), glance(page, each)) for page, each in both]
+        return [(DefaultMethod().extract([each]), summarise_page(page, each)) for page, each in both]
 
 
 def read(name: str, documents: dict[Path | bytes, str], cache: Path) -> Read:
@@ -75,7 +75,7 @@ def read(name: str, documents: dict[Path | bytes, str], cache: Path) -> Read:
     return pickle.loads(file.read_bytes())
 
 
-def is_whole(page: Glance) -> bool:
+def is_whole(page: PageSummary) -> bool:
     """Unless it says that it is part of a longer document."""
     continues = any(map(cues.CONTINUATION.search, page.top))
     return not (page.numbering or cues.MIDWAY.search(page.opening) or continues)
@@ -99,25 +99,25 @@ def trials(documents: Read, teachable: list[str], strangers: Read) -> Iterator[T
             sights = []
             for features, (_, seen) in zip(stored[k], glances, strict=True) if k not in examples else ():
                 asks = signs.is_worth_asking(seen, near := samples.resemblance(seen))
-                sights.append(Sight(seen, near, model.decide([features]).result if asks else None))
+                sights.append(PageEvidence(seen, near, model.decide([features]).result if asks else None))
             rest += [(type, type in taught, sights)] if sights else []
         yield samples, rest
 
 
-def stacked(trial: Trial, stack: Stack, seed: int) -> tuple[Run, list[Sight], list[Document]]:
+def stacked(trial: Trial, stack: Stack, seed: int) -> tuple[Run, list[PageEvidence], list[Document]]:
     samples, documents = trial[0], [each for each in trial[1] if stack.strangers or each[0] != STRANGER]
     order = Random(seed).sample(documents, len(documents))
     if stack.sorted:
         order.sort(key=lambda document: document[0])
     run, sights = Run(samples), [sight for *_, own in order for sight in own]
     for sight in sights:
-        seen = replace(sight.glance, size=(210, 297)) if stack.one_size else sight.glance
+        seen = replace(sight.summary, size=(210, 297)) if stack.one_size else sight.summary
         if stack.unnumbered:
             head, foot = (
                 [line for line in own if not cues.numbering([line])] for own in (seen.head, seen.foot)
             )
             seen = replace(seen, numbering=None, head=head, foot=foot)
-        run.add(replace(sight, glance=seen))
+        run.add(replace(sight, summary=seen))
     *starts, end = accumulate((len(own) for *_, own in order), initial=0)
     types = (type if taught else None for type, taught, _ in order)
     return run, sights, [*map(Document, runs(starts, end), types, strict=True)]

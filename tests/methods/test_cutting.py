@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from docsort.errors import DocumentError
-from docsort.features.glance import Glance
-from docsort.methods.cutting import Samples, Sight, sequence
+from docsort.features.page_summary import PageSummary
+from docsort.methods.cutting import PageEvidence, Samples, sequence
 from docsort.methods.cutting.samples import Nearness, Resemblance
 from docsort.reading import limits
 from docsort.results import Result, Status
-from docsort.splitting.page_jobs import EarlyBack, Mute
+from docsort.splitting.page_jobs import EarlyBack, Unprinted
 from docsort.splitting.spans import spans
 
 
@@ -40,47 +40,47 @@ def test_a_long_sure_document_does_not_overflow():
     assert np.flatnonzero(np.array(found) > 0.5).tolist() == [0, 2000]
 
 
-def sight(chance):
-    page = Glance((210, chance.choice([297, 400])), np.zeros(9, np.float32), 30, 1, [], [], [], "", None)
+def evidence(chance):
+    page = PageSummary((210, chance.choice([297, 400])), np.zeros(9, np.float32), 30, 1, [], [], [], "", None)
     near = Resemblance(Nearness(chance.random() / 2), {"a": Nearness(chance.random() / 2)})
-    return Sight(page, near, Result(status=Status.ACCEPTED, type="a", best="a", reason=""))
+    return PageEvidence(page, near, Result(status=Status.ACCEPTED, type="a", best="a", reason=""))
 
 
 @pytest.mark.parametrize("seed", range(200))
 def test_every_page_is_in_one_document_or_is_dropped(seed):
     chance, drop_blank = Random(seed), seed % 2 == 1
     kinds = [
-        *Mute,
-        Mute.BLANK,
+        *Unprinted,
+        Unprinted.BLANK,
         DocumentError("is damaged."),
         None,
         None,
         None,
-        EarlyBack(Mute.BLANK),
-        EarlyBack(Mute.OTHER),
+        EarlyBack(Unprinted.BLANK),
+        EarlyBack(Unprinted.OTHER),
     ]
-    leaves = [chance.choice(kinds) or sight(chance) for _ in range(chance.randint(1, 12))]
-    found, dropped = spans(leaves, Samples([]), drop_blank)
+    findings = [chance.choice(kinds) or evidence(chance) for _ in range(chance.randint(1, 12))]
+    found, dropped = spans(findings, Samples([]), drop_blank)
     kept, kind = [page for span in found for page in span.pages], {}
-    for number, leaf in enumerate(leaves, 1):
-        kind[number] = leaf.kind if isinstance(leaf, EarlyBack) else leaf
+    for number, finding in enumerate(findings, 1):
+        kind[number] = finding.kind if isinstance(finding, EarlyBack) else finding
     assert (kept, sorted(kept + [each.page for each in dropped])) == (sorted(kept), list(kind))
-    assert all(kind[each.page] is Mute[each.kind.upper()] for each in dropped)
-    assert not (drop_blank and Mute.BLANK in map(kind.get, kept))
+    assert all(kind[each.page] is Unprinted[each.kind.upper()] for each in dropped)
+    assert not (drop_blank and Unprinted.BLANK in map(kind.get, kept))
     for span in found:
         between = [kind[page] for page in range(span.pages[0], span.pages[-1] + 1)]
-        assert Mute.SEPARATOR not in between
-        assert set(map(id, between)) != {id(Mute.BLANK)} or len(between) == len(leaves)
+        assert Unprinted.SEPARATOR not in between
+        assert set(map(id, between)) != {id(Unprinted.BLANK)} or len(between) == len(findings)
         if any(isinstance(each, DocumentError) for each in between):
-            assert sum(each is not Mute.BLANK for each in between) == 1
+            assert sum(each is not Unprinted.BLANK for each in between) == 1
         if span.doubts or any(isinstance(each, DocumentError) for each in between):
-            assert span.part(sight(chance).result, None).status is Status.REVIEW
+            assert span.part(evidence(chance).result, None).status is Status.REVIEW
     for before, after in pairwise(found):
         assert (after.pages[0] in before.doubts) == (after.pages[0] in after.doubts) or after.damage
 
 
 def test_a_damaged_page_cuts_where_nothing_else_does_and_is_named_once():
-    leaves = [Mute.OTHER, DocumentError(limits.damaged_picture(2)), Mute.OTHER, Mute.OTHER]
-    found, _ = spans(leaves, Samples([]), drop_blank=False)
+    findings = [Unprinted.OTHER, DocumentError(limits.damaged_picture(2)), Unprinted.OTHER, Unprinted.OTHER]
+    found, _ = spans(findings, Samples([]), drop_blank=False)
     assert [span.pages for span in found] == [[1], [2], [3, 4]]
     assert found[1].damage == "Page 2 has a damaged picture. Scan or copy it again."

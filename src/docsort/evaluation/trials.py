@@ -13,6 +13,7 @@ from docsort.evaluation.scores import Outcome
 from docsort.features.pages import PageFeatures, load, page_features
 from docsort.methods import Incremental, Learner, Method, Model, TrainingExample
 from docsort.reading import limits
+from docsort.reading.document import opened
 from docsort.reading.sources import Input, as_input
 from docsort.results import Progress, Result, Status
 from docsort.sorter import jobs as work
@@ -105,7 +106,7 @@ def follow(learner: Learner, truth: str | None, features: bytes) -> Result:
 
 def _read(state: tuple[Sequence[Method], str], item: Input) -> Stored | Result:
     methods = {method.version: method for method in state[0]}
-    with work.opened(item, state[1]) as document:
+    with opened(item, state[1]) as document:
         if (pages := work.unless_blank(page_features(document))) is None:
             return work.BLANK
         copies = zip(methods.items(), tee(pages, len(methods)), strict=True)
@@ -133,7 +134,7 @@ def _test(
     if not isinstance(source, Input):
         loaded = {version: load(features) for version, features in source.items()}
         return results(lambda method: loaded[method.version])
-    with work.opened(source, ocr) as document:
+    with opened(source, ocr) as document:
         if (pages := work.unless_blank(page_features(document))) is None:
             return {draw: [work.BLANK] * len(methods) for draw in draws}
         copies = iter(tee(pages, len(draws) * len(methods)))

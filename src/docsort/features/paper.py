@@ -30,7 +30,7 @@ SAME_SHAPE = 0.015  # Half the gap between Letter and a camera's 4 by 3.
 _OFFICE = ("A4", "Letter")
 
 
-def believed(scale: Scale | None) -> Scale | None:
+def credible_scale(scale: Scale | None) -> Scale | None:
     """Return the scale that a file states, or None if it is not credible.
 
     A screen's resolution counts only where it gives exactly a sheet of office paper.

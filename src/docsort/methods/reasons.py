@@ -6,7 +6,7 @@ def new(nearest: str) -> str:
     return f"It is like no known type; the nearest is {nearest}."
 
 
-def torn(best: str, rival: str) -> str:
+def ambiguous(best: str, rival: str) -> str:
     """Return the reason for a document that could be either of two types."""
     return f"It could be {best} or {rival}."
 

@@ -8,12 +8,13 @@ from functools import partial
 from typing import BinaryIO
 
 from docsort.errors import DocumentError
-from docsort.ocr.engine import Engine, LineText
+from docsort.ocr.engine import Engine, LineText, load
 from docsort.reading import limits
 from docsort.reading.decoding import Decoder
 from docsort.reading.images import ImageDecoder, is_image
 from docsort.reading.page import Page
 from docsort.reading.raster import Region
+from docsort.reading.sources import Input
 from docsort.reading.wrappers import refuse_wrapper
 from docsort.results import Lines
 
@@ -66,6 +67,13 @@ def open_document(file: BinaryIO, engine: Engine, known: Lines | None = None) ->
     """Open a file as a document, or raise a `DocumentError` that says why it is none."""
     with closing(_decoder(file)) as decoder:
         yield Document(decoder, engine, known or {})
+
+
+@contextmanager
+def opened(item: Input, ocr: str, known: Lines | None = None) -> Iterator[Document]:
+    """Open a document with an OCR engine. The `known` lines are not read again."""
+    with item.open() as file, open_document(file, load(ocr), known) as document:
+        yield document
 
 
 def _decoder(file: BinaryIO) -> Decoder:

@@ -76,7 +76,7 @@ class PdfDecoder:
         except pdfium.PdfiumError as error:
             raise DocumentError(limits.CUT_OFF) from error
         if suspect:
-            from docsort.reading.soundness.pdf_content import check_page
+            from docsort.reading.pdf_content import check_page
 
             with limits.damage_named():
                 check_page(page, self._strict, index)

@@ -96,7 +96,11 @@ def _review_reason(evidence: CombinedEvidence, best: str) -> str:
                 return f"It resembles {type}, but {objection}."
         if rivals := [type for type in findings.matched if type != best]:
             return f"It meets the rules for {listed(rivals)}, but so do the examples of {best}."
-        return without_rules.reason if best == without_rules.best else reasons.torn(best, without_rules.best)
+        return (
+            without_rules.reason
+            if best == without_rules.best
+            else reasons.ambiguous(best, without_rules.best)
+        )
     if not (shown := findings.shown(best)):
         return f"It has {listed(findings.present)}, but not all that the rules ask of any type."
     if objection := _objection(evidence, best):

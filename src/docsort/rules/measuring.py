@@ -70,7 +70,7 @@ def font_size(wanted: FontSize, content: PageContent) -> Measured:
     em = em_pixels(raster, content.lines(wanted.region))
     if em is None:
         return Measured(0.0, "no text")
-    if scale := paper.believed(content.page.scale):
+    if scale := paper.credible_scale(content.page.scale):
         dpi, trust, caveat = scale.dpi, 1.0, ""
     elif name := paper.likely_paper((raster.width, raster.height)):
         dpi = max(raster.width, raster.height) / max(paper.PAPERS[name]) * 25.4
@@ -84,7 +84,7 @@ def font_size(wanted: FontSize, content: PageContent) -> Measured:
 
 def page_size(wanted: PageSize, content: PageContent) -> Measured:
     """Measure how near the page is to the wanted size. Without a resolution, only its shape counts."""
-    if scale := paper.believed(content.page.scale):
+    if scale := paper.credible_scale(content.page.scale):
         value = np.interp(paper.misfit(scale.size_mm, wanted.page_size), PAPER_SLACK, (1, 0))
         return Measured(float(value), "{:.0f} by {:.0f} mm".format(*scale.size_mm))
     if paper.same_shape((content.page.raster.width, content.page.raster.height), wanted.page_size):

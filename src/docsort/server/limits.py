@@ -26,6 +26,7 @@ class Limits:
         self._busy = Counter[bool]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Pass a request on, or refuse it."""
         if scope["type"] != "http" or scope["path"] == "/health":
             return await self._app(scope, receive, send)
         upload = scope["method"] == "POST" and scope["path"] in UPLOADS

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, tee
@@ -15,7 +15,7 @@ from docsort.features.pages import PageFeatures, page_features
 from docsort.methods import Extractor, Model, Opinion
 from docsort.ocr import engine
 from docsort.reading import limits
-from docsort.reading.document import Document, open_document
+from docsort.reading.document import Document, opened
 from docsort.reading.page import Page
 from docsort.reading.picture import draw
 from docsort.reading.sources import Input
@@ -127,13 +127,6 @@ def result_of(error: DocumentError) -> Result:
 def identity(path: Path) -> str:
     """Return a file's hash, or its path if it cannot be read, so that it equals no other file."""
     return disk.content_hash(path) or str(path)
-
-
-@contextmanager
-def opened(item: Input, ocr: str, known: Lines | None = None) -> Iterator[Document]:
-    """Open a document with an OCR engine. The `known` lines are not read again."""
-    with item.open() as file, open_document(file, engine.load(ocr), known) as document:
-        yield document
 
 
 def unless_blank(pages: Iterator[PageFeatures]) -> Iterator[PageFeatures] | None:

@@ -9,6 +9,7 @@ from docsort.errors import DocumentError, GoneError
 from docsort.features.pages import load, page_features
 from docsort.methods import Method
 from docsort.reading import limits, viewing
+from docsort.reading.document import opened
 from docsort.reading.sources import Input
 from docsort.reading.thumbnail import thumbnail
 from docsort.results import Explanation, Lines, Reading
@@ -84,7 +85,7 @@ def marks(reading: Reading, found: Explanation) -> list[viewing.Mark]:
 def _read(settings: work.ReadSettings[Method], request: tuple[Input, Lines]) -> tuple[Reading, Lines]:
     item, known = request
     content = item.content_hash()
-    with work.opened(item, settings.ocr, known) as document:
+    with opened(item, settings.ocr, known) as document:
         pages, again = tee(page_features(document))
         features = work.features_of(pages, settings.method)
         kept = [page.source for page in islice(again, len(load(features))) if page.source]
@@ -108,7 +109,7 @@ def _decide(snapshot: work.Snapshot, request: tuple[Input, Reading, bool]) -> Ex
 
 def _page(ocr: str, request: tuple[Input, int, int]) -> bytes:
     item, number, pixels = request
-    with work.opened(item, ocr) as document:
+    with opened(item, ocr) as document:
         if not 1 <= number <= len(document):
             raise GoneError(f"There is no page {number}. The last is {len(document)}.")
         return viewing.render_jpeg(document.page(number), pixels)

@@ -9,6 +9,7 @@ from pathlib import Path
 from docsort.errors import DocumentError, RuleError
 from docsort.evidence import Base
 from docsort.methods import Opinion
+from docsort.reading.document import opened
 from docsort.reading.sources import Input
 from docsort.results import Evidence, Explanation, Measurement
 from docsort.rules.characteristics import Python
@@ -18,7 +19,6 @@ from docsort.rules.file import RuleFile
 from docsort.rules.findings import CLEAR_LEAD, PRESENT, Findings, used_characteristics
 from docsort.rules.joining import join
 from docsort.rules.permission import with_permission
-from docsort.sorter.jobs import opened
 
 EXAMPLES_MEASURED = 5  # Of each type, to learn whether it shares another type's characteristics.
 

@@ -14,6 +14,7 @@ from docsort.model import ModelFolder
 from docsort.names import listed
 from docsort.ocr import engine
 from docsort.reading import limits
+from docsort.reading.document import opened
 from docsort.reading.sources import Input, as_input
 from docsort.results import Measurement, Result
 from docsort.rules.combining import CombinedEvidence
@@ -82,7 +83,7 @@ def try_rules(
 def _measure(state: tuple[RuleFile, list[str], str], item: Input) -> tuple[Seen, bool]:
     """Return a document's values, and whether every page is blank."""
     rules, names, ocr = state
-    with work.opened(item, ocr) as document:
+    with opened(item, ocr) as document:
         subject = DocumentMeasurer(document)
         measured = {name: subject.measure(name, rules.characteristics[name]) for name in names}
         blank = not any(printed_pages(subject.pages()))

@@ -32,7 +32,7 @@ class Batches:
     def __init__(self, classifier: Classifier) -> None:
         self._store, self._pool = classifier.model, classifier.local_pool
         self._snapshots, self._settings = classifier.snapshots, classifier.settings
-        self._known: page_jobs.Knowledge | None = None
+        self._known: page_jobs.CuttingModel | None = None
         self._lock = threading.Lock()
 
     def cut(
@@ -49,14 +49,14 @@ class Batches:
                 [whole] = work.classify_all(self._pool, snapshot, [file], keep_lines=True)
                 lines |= whole.lines
                 return Batch(item.path, (Span([*range(1, count + 1)]).part(whole.result, item.path),))
-            known = self._knowledge(snapshot, cutting)
+            known = self._cutting_model(snapshot, cutting)
 
-            def read() -> Iterator[page_jobs.Leaf]:
+            def read() -> Iterator[page_jobs.PageFinding]:
                 found = self._each(page_jobs.look_at, known, (file, cutting), range(1, count + 1))
                 for number, each in enumerate(found, 1):
                     progress(number, count)
-                    leaf, lines[number] = (each, []) if isinstance(each, DocumentError) else each
-                    yield leaf
+                    finding, lines[number] = (each, []) if isinstance(each, DocumentError) else each
+                    yield finding
 
             found, dropped = spans(read(), known.samples, cutting.drop_blank)
             return Batch(item.path, self.judge(file, found, lines), tuple(dropped))
@@ -119,12 +119,12 @@ class Batches:
             for each in mapped([[item] for item in run]) if again else [found]:
                 yield from [each] if isinstance(each, DocumentError) else each
 
-    def _knowledge(self, snapshot: work.Snapshot, cutting: Cutting) -> page_jobs.Knowledge:
+    def _cutting_model(self, snapshot: work.Snapshot, cutting: Cutting) -> page_jobs.CuttingModel:
         if cutting.only_separators:
-            return page_jobs.Knowledge(work.Snapshot(snapshot.ocr, Untaught()), Samples(()))
+            return page_jobs.CuttingModel(work.Snapshot(snapshot.ocr, Untaught()), Samples(()))
         with self._lock:
             if not self._known or self._known.snapshot is not snapshot:
-                self._known = page_jobs.Knowledge(snapshot, Samples(self._examples(snapshot)))
+                self._known = page_jobs.CuttingModel(snapshot, Samples(self._examples(snapshot)))
             return self._known
 
     def _examples(self, snapshot: work.Snapshot) -> Iterator[tuple[str, list[PageFeatures]]]:

@@ -12,12 +12,12 @@ from docsort import disk
 from docsort.errors import DocumentError
 from docsort.features import pages as page_features
 from docsort.features.blanks import Content, Neighbour, examine, printed_pages
-from docsort.features.glance import TOP_BUDGET, glance
+from docsort.features.page_summary import TOP_BUDGET, summarise_page
 from docsort.features.separators import PATCHT, is_separator
-from docsort.methods.cutting import Samples, Sight
+from docsort.methods.cutting import PageEvidence, Samples
 from docsort.methods.cutting.samples import LONGEST
 from docsort.methods.cutting.signs import is_worth_asking
-from docsort.reading.document import Document
+from docsort.reading.document import Document, opened
 from docsort.reading.excerpts import open_pages, write_pages
 from docsort.reading.files import writing_in
 from docsort.reading.page import Page
@@ -26,7 +26,7 @@ from docsort.results import Cutting, Lines, ReadLine, Result
 from docsort.sorter import jobs as work
 
 
-class Mute(Enum):
+class Unprinted(Enum):
     """A page that has no say in where documents start."""
 
     SEPARATOR = auto()
@@ -38,14 +38,14 @@ class Mute(Enum):
 class EarlyBack:
     """The back of a sheet that was scanned before its front, and so belongs with the page after it."""
 
-    kind: Mute
+    kind: Unprinted
 
 
-Leaf = Sight | Mute | EarlyBack | DocumentError
+PageFinding = PageEvidence | Unprinted | EarlyBack | DocumentError
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class CuttingModel:
     """What a worker compares a batch's pages with: the model, and its examples' pages."""
 
     snapshot: work.Snapshot
@@ -54,25 +54,25 @@ class Knowledge:
 
 def count(ocr: str, item: Input) -> int:
     """Return how many pages a file has."""
-    with work.opened(item, ocr) as document:
+    with opened(item, ocr) as document:
         return len(document)
 
 
 def look_at(
-    known: Knowledge, request: tuple[tuple[Input, Cutting], Sequence[int]]
-) -> list[tuple[Leaf, list[ReadLine]]]:
+    known: CuttingModel, request: tuple[tuple[Input, Cutting], Sequence[int]]
+) -> list[tuple[PageFinding, list[ReadLine]]]:
     """Return what each page says about the cuts, with the lines that were read of it."""
     (item, cutting), numbers = request
-    found: list[tuple[Leaf, list[ReadLine]]] = []
-    with work.opened(item, known.snapshot.ocr) as document:
+    found: list[tuple[PageFinding, list[ReadLine]]] = []
+    with opened(item, known.snapshot.ocr) as document:
         page_at = lru_cache(3)(document.page)  # A back is compared with the pages on both sides.
         for number in numbers:
             before, after = (partial(_neighbour, page_at, len(document), number + step) for step in (-1, 1))
             try:
-                leaf = _leaf(known, document, page_at(number), (before, after), cutting)
+                finding = _finding(known, document, page_at(number), (before, after), cutting)
             except DocumentError as error:
-                leaf = error.with_traceback(None)
-            found.append((leaf, page_at(number).known_lines()))
+                finding = error.with_traceback(None)
+            found.append((finding, page_at(number).known_lines()))
     return found
 
 
@@ -80,9 +80,7 @@ def classify(snapshot: work.Snapshot, request: tuple[Input, Sequence[Lines]]) ->
     """Return each part's result and lines. A part is given as its pages, with what was read of them."""
     item, parts = request
     found = []
-    with work.opened(
-        item, snapshot.ocr, {page: own for part in parts for page, own in part.items()}
-    ) as document:
+    with opened(item, snapshot.ocr, {page: own for part in parts for page, own in part.items()}) as document:
         for part in parts:
             numbers, seen = [*part], list[Page]()
             result = work.answer_on(snapshot, document.part(numbers), "", False, seen).result
@@ -93,7 +91,7 @@ def classify(snapshot: work.Snapshot, request: tuple[Input, Sequence[Lines]]) ->
 def later_pages(ocr: str, request: tuple[Input, int, int]) -> bytes:
     """Return the features of an example's pages that follow those which its method keeps."""
     item, last, kept = request
-    with work.opened(item, ocr) as document:
+    with opened(item, ocr) as document:
         printed = printed_pages(map(document.page, range(last + 1, len(document) + 1)))
         pages = map(page_features.features_of_page, printed)
         return page_features.dump((page, TOP_BUDGET) for page in islice(pages, max(0, LONGEST - kept)))
@@ -114,21 +112,21 @@ def write(_: None, request: tuple[Path, Sequence[tuple[str, Sequence[tuple[Path,
     return written
 
 
-def _leaf(
-    known: Knowledge, document: Document, page: Page, sides: tuple[Neighbour, Neighbour], cutting: Cutting
-) -> Leaf:
+def _finding(
+    known: CuttingModel, document: Document, page: Page, sides: tuple[Neighbour, Neighbour], cutting: Cutting
+) -> PageFinding:
     if is_separator(page, {PATCHT, *cutting.separators}):
-        return Mute.SEPARATOR
+        return Unprinted.SEPARATOR
     content, front_follows = examine(page, *sides)
     if content is not Content.PRINT:
-        kind = Mute.BLANK if content is Content.BLANK else Mute.OTHER
+        kind = Unprinted.BLANK if content is Content.BLANK else Unprinted.OTHER
         return EarlyBack(kind) if front_follows else kind
     if cutting.only_separators or not (features := next(page_features.page_features([page]), None)):
-        return Mute.OTHER
-    near = known.samples.resemblance(seen := glance(page, features))
+        return Unprinted.OTHER
+    near = known.samples.resemblance(seen := summarise_page(page, features))
     if not (known.snapshot.rule_evaluator or is_worth_asking(seen, near)):
-        return Sight(seen, near, None)
-    return Sight(
+        return PageEvidence(seen, near, None)
+    return PageEvidence(
         seen, near, work.answer_on(known.snapshot, document.part([page.number], page), "", False).result
     )
 

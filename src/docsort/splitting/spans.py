@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from docsort.errors import DocumentError
-from docsort.methods.cutting import DOUBT, Run, Samples, Sight
+from docsort.methods.cutting import DOUBT, PageEvidence, Run, Samples
 from docsort.methods.cutting.order import Cuts, cuts_in_either_order
 from docsort.reading import limits
 from docsort.results import Dropped, Part, Result, Status
-from docsort.splitting.page_jobs import EarlyBack, Leaf, Mute
+from docsort.splitting.page_jobs import EarlyBack, PageFinding, Unprinted
 
 REVERSED_REASON = "The batch seems to have been fed back to front. Check its cuts, or scan it again in order."
 
-_Kept = Result | Mute | EarlyBack | DocumentError | None  # Of a leaf, until the whole batch is seen.
+_Kept = Result | Unprinted | EarlyBack | DocumentError | None  # Of a finding, until the whole batch is seen.
 
 
 @dataclass
@@ -53,27 +53,29 @@ class Span:
         return f"Page {page} may start a document of its own."
 
 
-def spans(leaves: Iterable[Leaf], samples: Samples, drop_blank: bool) -> tuple[list[Span], list[Dropped]]:
+def spans(
+    findings: Iterable[PageFinding], samples: Samples, drop_blank: bool
+) -> tuple[list[Span], list[Dropped]]:
     """Return a batch's documents in order, and the pages that are in none."""
     run, pages, separated = Run(samples), list[_Kept](), set[int]()
-    for leaf in leaves:
-        if isinstance(leaf, Sight):
-            run.add(leaf)
-        elif leaf is Mute.SEPARATOR:
+    for finding in findings:
+        if isinstance(finding, PageEvidence):
+            run.add(finding)
+        elif finding is Unprinted.SEPARATOR:
             separated.add(len(run.types))
-        pages.append(leaf.result if isinstance(leaf, Sight) else leaf)
+        pages.append(finding.result if isinstance(finding, PageEvidence) else finding)
     cuts = cuts_in_either_order(run, separated - {0, len(run.types)})
     collector, dropped = _Collector(run, cuts, samples), list[Dropped]()
     for number, page in enumerate(pages, 1):
         kind = page.kind if isinstance(page, EarlyBack) else page
-        is_separators_back = number > 1 and pages[number - 2] is Mute.SEPARATOR
-        if kind is Mute.SEPARATOR:
+        is_separators_back = number > 1 and pages[number - 2] is Unprinted.SEPARATOR
+        if kind is Unprinted.SEPARATOR:
             dropped.append(Dropped(number, "separator"))
             collector.add_separator()
-        elif kind is Mute.BLANK and (drop_blank or is_separators_back):
+        elif kind is Unprinted.BLANK and (drop_blank or is_separators_back):
             dropped.append(Dropped(number, "blank"))
-        elif isinstance(kind, Mute):
-            collector.add_unprinted(number, kind is Mute.BLANK, isinstance(page, EarlyBack))
+        elif isinstance(kind, Unprinted):
+            collector.add_unprinted(number, kind is Unprinted.BLANK, isinstance(page, EarlyBack))
         elif isinstance(kind, DocumentError):
             collector.add_damaged(number, kind)
         else:

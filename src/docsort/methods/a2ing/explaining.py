@@ -26,7 +26,7 @@ def reason(status: Status, chances: Mapping[str | None, float], votes: Mapping[s
     if status is Status.UNKNOWN:
         return reasons.new(best)
     if rivals and chances[rivals[0]] >= CLOSE_RIVAL:
-        return reasons.torn(best, rivals[0])
+        return reasons.ambiguous(best, rivals[0])
     return reasons.unsure(best)
 
 

@@ -70,7 +70,7 @@ class AcceptanceRule:
         if nearness.max() <= 0:
             return Status.UNKNOWN, reasons.new(best)
         if chances[first] < SURE:
-            return Status.REVIEW, reasons.torn(best, self._types[others[0]])
+            return Status.REVIEW, reasons.ambiguous(best, self._types[others[0]])
         if nearness[first] < 1:
             return Status.REVIEW, reasons.unsure(best)
         if self._sources[self._judge[first]] == VisualWords.source and len(self._types) < VISUAL_TYPES:

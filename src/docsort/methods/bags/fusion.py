@@ -34,6 +34,7 @@ class Fusion:
         pass
 
     def __call__(self, chances: Sequence[Numbers]) -> Numbers:
+        """Return the first classifier's chances."""
         return chances[0]
 
 
@@ -41,6 +42,7 @@ class Borda(Fusion):
     """Fuses by Borda count: a type gets a point for each rival that a classifier ranks below it."""
 
     def __call__(self, chances: Sequence[Numbers]) -> Numbers:
+        """Return the mean chances, dealt out in the order of the points."""
         points = np.sum([(each[:, :, None] > each[:, None, :]).sum(axis=2) for each in chances], axis=0)
         mean = np.mean(chances, axis=0)
         # Two voters often tie, and the mean settles that. Points are no probabilities, so the mean's values
@@ -62,6 +64,7 @@ class Stacked(Fusion):
         )
 
     def __call__(self, chances: Sequence[Numbers]) -> Numbers:
+        """Return the third SVM's chances."""
         return self._platt(self._svm.scores(_joined(chances)))
 
 

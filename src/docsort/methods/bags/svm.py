@@ -84,6 +84,7 @@ class Platt:
         return cls(*minimize(loss, (1, 0), bounds=[(FLATTEST, None), (None, None)]).x.tolist())
 
     def __call__(self, scores: Numbers) -> Numbers:
+        """Return each type's chance, from the scores of each document."""
         each = np.exp(-np.logaddexp(0, -(self.slope * scores + self.offset)))
         return np.asarray(each / each.sum(axis=1, keepdims=True))
 

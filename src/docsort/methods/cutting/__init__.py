@@ -9,10 +9,10 @@ import numpy as np
 from docsort.methods.cutting import sequence, signs
 from docsort.methods.cutting.samples import LONGEST, Nearness, Samples
 from docsort.methods.cutting.sequence import State
-from docsort.methods.cutting.signs import Sight, Signs
+from docsort.methods.cutting.signs import PageEvidence, Signs
 from docsort.results import Status
 
-__all__ = ["DOUBT", "Run", "Samples", "Sight"]
+__all__ = ["DOUBT", "PageEvidence", "Run", "Samples"]
 
 DOUBT = 0.1  # A cut whose chance is further than this from both 0 and 1 needs a person.
 # Somebody who lays separator sheets means the rest to stay together, which takes this off a cut's log odds.
@@ -30,7 +30,7 @@ class Run:
     def __init__(self, samples: Samples) -> None:
         self.types: list[str | None] = []  # Of a document that would start at each.
         self._samples = samples
-        self._last: Sight | None = None
+        self._last: PageEvidence | None = None
         self._sizes: list[tuple[float, float]] = []
         self._later: list[dict[str, Nearness]] = []
         self._signs: list[Signs] = []
@@ -39,17 +39,17 @@ class Run:
         # How many pages a numbered one says there are before it. After a last page, no count would do.
         self.preceded: dict[int, float] = {}
 
-    def add(self, sight: Sight) -> None:
+    def add(self, sight: PageEvidence) -> None:
         """Append a page, and work out the signs of a cut between it and the page before."""
         if self._last:
             self._signs.append(own := signs.signs(self._last, sight))
-            if own.later_number and (stated := sight.glance.numbering):
+            if own.later_number and (stated := sight.summary.numbering):
                 self.preceded[len(self.types)] = math.inf if own.was_last else stated.page - 1
             self._signs_reversed.append(signs.signs(sight, self._last))
-        self._numbers.append(sight.glance.numbering.page if sight.glance.numbering else None)
+        self._numbers.append(sight.summary.numbering.page if sight.summary.numbering else None)
         self._last, result = sight, sight.result
         self.types.append(result.best if result and result.status is not Status.UNKNOWN else None)
-        self._sizes.append(sight.glance.size)
+        self._sizes.append(sight.summary.size)
         self._later.append(sight.resemblance.later)
 
     def reversed(self) -> Run:

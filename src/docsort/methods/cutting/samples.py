@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from docsort.features import cues, look, text
-from docsort.features.glance import TOP_BUDGET, Glance
+from docsort.features.page_summary import TOP_BUDGET, PageSummary
 from docsort.features.pages import PageFeatures
 from docsort.methods.default.terms import Cosines, StagedTerms, Vocabulary
 from docsort.methods.default.views import Terms
@@ -68,7 +68,7 @@ class Samples:
             vocabulary = Vocabulary(texts)
             self._texts = Cosines(vocabulary, 0, np.ones(len(vocabulary.terms)), np.ones(1), 1.0)
 
-    def resemblance(self, page: Glance) -> Resemblance:
+    def resemblance(self, page: PageSummary) -> Resemblance:
         """Return how near a page is to the examples' first pages, and to the nearest types' later pages."""
         figures = _figures(page.top + page.head + page.foot) - self._figures
         if not self._rows:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docsort.features import cues, look
-from docsort.features.glance import Glance
+from docsort.features.page_summary import PageSummary
 from docsort.features.paper import PAPERS, misfit
 from docsort.methods.cutting.samples import LOOK_POWER, Resemblance
 from docsort.results import Result
@@ -70,15 +70,15 @@ WORTH = Signs(
 
 
 @dataclass(frozen=True)
-class Sight:
+class PageEvidence:
     """All that is known of one page of a batch: what was read, what it resembles, and the model's answer."""
 
-    glance: Glance
+    summary: PageSummary
     resemblance: Resemblance
     result: Result | None  # If it were a document. None if the model was not asked.
 
 
-def is_worth_asking(page: Glance, near: Resemblance) -> bool:
+def is_worth_asking(page: PageSummary, near: Resemblance) -> bool:
     """Return whether a page may start a document, and so is worth classifying.
 
     The model reads furthest where it finds nothing, which is wasted on a page that starts no document.
@@ -87,13 +87,13 @@ def is_worth_asking(page: Glance, near: Resemblance) -> bool:
     return not is_later and near.first.both >= max(near.any_later.both, FAR)
 
 
-def signs(previous: Sight, now: Sight) -> Signs:
+def signs(previous: PageEvidence, now: PageEvidence) -> Signs:
     """Return the signs of a cut between two pages.
 
     Those that need the whole batch or the document so far are left at 0.
     """
-    page, first, later = now.glance, now.resemblance.first, now.resemblance.any_later
-    before, last = previous.glance, previous.glance.numbering
+    page, first, later = now.summary, now.resemblance.first, now.resemblance.any_later
+    before, last = previous.summary, previous.summary.numbering
     # A later page on the same letterhead passes for a document too.
     result = now.result if first.both >= later.both else None
     earlier, own = previous.resemblance.figures, now.resemblance.figures

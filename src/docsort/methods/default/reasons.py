@@ -38,7 +38,7 @@ def reason(verdict: Verdict) -> str:
     rivals = zip(judgement.penalties[1:].tolist(), map(judgement.type_of, judgement.cases[1:]), strict=True)
     penalty, rival = min(rivals, key=lambda each: each[0], default=(math.inf, ""))
     if math.exp(judgement.penalties[0] - penalty) > CLOSE_RIVAL:
-        return reasons.torn(best, rival)
+        return reasons.ambiguous(best, rival)
     if 2 * case.penalty(Doubt.LAYOUT, Doubt.CHANGED_LINE) >= whole:
         return f"It resembles {best}, but lacks text that those examples share."
     return reasons.unsure(best)

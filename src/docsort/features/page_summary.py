@@ -21,7 +21,7 @@ SENTENCE_LENGTH = 15  # In line heights: about five words.
 
 
 @dataclass(frozen=True)
-class Glance:
+class PageSummary:
     """The size, look, top lines, margins and page number of one page."""
 
     size: tuple[float, float]  # The shorter side first. In millimetres, or pixels if the file does not say.
@@ -35,7 +35,7 @@ class Glance:
     numbering: Numbering | None
 
 
-def glance(page: Page, features: PageFeatures) -> Glance:
+def summarise_page(page: Page, features: PageFeatures) -> PageSummary:
     """Read a page's top and margins, and return them with its size and look. The page must have a layout."""
     assert page.layout
     frame, lines = page.layout.frame, page.layout.lines
@@ -53,7 +53,7 @@ def glance(page: Page, features: PageFeatures) -> Glance:
     heights = np.array([line.height for line in lines])
     heading = float(heights[places[:, 1] < 1 / 3].max(initial=0) / np.median(heights)) if lines else 0
     short, long = sorted(page.scale.size_mm if page.scale else (page.raster.width, page.raster.height))
-    return Glance((short, long), features.look, len(lines), heading, top, head, foot, opening, found)
+    return PageSummary((short, long), features.look, len(lines), heading, top, head, foot, opening, found)
 
 
 def _margins(lines: list[Region], places: Points) -> list[int]:
