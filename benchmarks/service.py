@@ -47,9 +47,9 @@ def by_command(*arguments: object) -> float:
     return (len(times) - 1) / (times[-1] - times[0])
 
 
-def by_http(http: httpx.Client, files: list[Path]) -> float:
+def by_http(http: httpx.Client, files: list[Path], route: str = "/api/classify") -> float:
     def post(file: Path) -> None:
-        http.post("/api/classify", files={"file": file.read_bytes()}).raise_for_status()
+        http.post(route, files={"file": (file.name, file.read_bytes())}).raise_for_status()
 
     start = time.perf_counter()
     with ThreadPoolExecutor(CLIENTS) as clients:
@@ -91,7 +91,10 @@ def throughput(folder: Path, scratch: Path, count: int, rounds: int) -> str:
         with serving(*options) as (http, _):
             by_http(http, files[:CLIENTS])
             posted, dropped = by_http(http, files), by_hot_folder(scratch / "inbox", files)
-        rows.append((classify, posted / classify, dropped / sort, dropped / classify))
+        with serving("--model", model, "--into", scratch / f"uploaded{number}") as (http, _):
+            by_http(http, files[:CLIENTS])
+            uploaded = by_http(http, files, "/api/documents")
+        rows.append((classify, *(each / classify for each in (sort, posted, uploaded, dropped))))
     rates, *shares = zip(*rows, strict=True)
     cells = (f"{median(own):.0%} ({min(own):.0%} to {max(own):.0%})" for own in shares)
     return f"| {folder.name} | {median(rates):.1f} | {' | '.join(cells)} |"
@@ -148,8 +151,8 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     asked = parser.parse_args()
     if "throughput" in asked.parts:
-        print("| Corpus | `classify`, a second | HTTP, of that | Hot folder, of `sort` | Of `classify` |")
-        print("|---|--:|--:|--:|--:|")
+        print("| Corpus | `classify`, a second | `sort` | `/api/classify` | `/api/documents` | Hot folder |")
+        print("|---|--:|--:|--:|--:|--:|")
         for folder in asked.corpora:
             with TemporaryDirectory() as scratch:
                 print(throughput(folder, Path(scratch), asked.files, asked.rounds), flush=True)

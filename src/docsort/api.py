@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -9,11 +10,11 @@ from pathlib import Path
 
 from docsort.archive import filing, readings
 from docsort.archive.database import Archive
-from docsort.archive.documents import UNKNOWN, Document
+from docsort.archive.documents import REVIEW, SHEETS, TRAYS, UNKNOWN, Document
 from docsort.archive.folder import SortedFolder
 from docsort.archive.notes import passed_over
 from docsort.archive.search import Found, Search, shown
-from docsort.errors import DocumentError, GoneError, UsageError
+from docsort.errors import DocsortError, DocumentError, FolderError, GoneError, UsageError
 from docsort.model import Example
 from docsort.names import counted, folder_name, type_name
 from docsort.pipeline.correct import Corrections
@@ -85,10 +86,13 @@ class Sorter(Classifier):
             examples = [
                 (type, path) for type, own in type_folders(folder, [self.folder]).items() for path in own
             ]
-            left = len(list(find_files([folder], [self.folder, folder / "_sheets"]))) - len(examples)
-            return Plan(
-                examples, [f"Passed over {counted(left, 'file')} in no type's folder."] if left else []
-            )
+            left = len(list(find_files([folder], [self.folder, folder / SHEETS]))) - len(examples)
+            notes = [f"Passed over {counted(left, 'file')} in no type's folder."] if left else []
+            if (folder / TRAYS[REVIEW]).is_dir():
+                notes.append(
+                    f"{folder} has no archive, so all of it is learned. `docsort adopt` prevents that."
+                )
+            return Plan(examples, notes)
         opened = self.sorted_folder(folder, dry_run)
         opened.check()
         opened.refresh(thorough=True, confirm=True)
@@ -106,14 +110,16 @@ class Sorter(Classifier):
     def forget(self, type: str) -> int:
         """Remove a type with all its examples and their text, and return their count."""
         ids = {each.id for each in self.types().get(type_name(type), ())}
+        count = self.model.forget_type(type)
         self._erase_text(ids)
-        return self.model.forget_type(type)
+        return count
 
     def forget_example(self, example: Example | Source) -> bool:
         """Remove one example and its text, and return whether it was one. `types` lists the examples."""
         id = example.id if isinstance(example, Example) else as_input(example).content_hash()
-        self._erase_text({id} if self.model.find(id) else set())
-        return self.model.forget([id]) > 0
+        was_example = self.model.forget([id]) > 0
+        self._erase_text({id} if was_example else set())
+        return was_example
 
     def rename(self, old: str, new: str, *, move: bool = False, into: StrPath | None = None) -> int:
         """Rename a type or merge it into `new`, and return how many examples changed type.
@@ -125,6 +131,11 @@ class Sorter(Classifier):
         if folder:
             folder.refresh()
         count = 0 if move and old != new and self.model.types().get(old) == new else super().rename(old, new)
+        for root in filter(
+            Path.is_dir, self.model.sorted_folders()
+        ):  # At once, before the name is used again.
+            with suppress(FolderError):
+                self.sorted_folder(root).follow_renames()
         if folder and old != new and (source := folder.root / folder_name(old)).is_dir():
             with folder.archive.locked(), writing_in(source):
                 if folder_name(new) in folder.inboxes():
@@ -146,10 +157,22 @@ class Sorter(Classifier):
         return (self.sorted_folder(each) for each in self.model.sorted_folders() if Archive(each).exists)
 
     def _erase_text(self, contents: set[str]) -> None:
-        for folder in self.known_sorted_folders() if contents else ():
-            folder.refresh()
-            readings.erase(folder.archive, contents)
-            readings.compact(folder.archive, always=True)
+        """Erase forgotten examples' text from each sorted folder, and name those where that fails."""
+        problems = []
+        for root in self.model.sorted_folders() if contents else ():
+            try:
+                if Archive(root).exists:
+                    (folder := self.sorted_folder(root)).refresh()
+                    if folder.archive.is_copy:
+                        raise FolderError(f"{root}: is read-only.")
+                    readings.erase(folder.archive, contents, were_examples=True)
+                    readings.compact(folder.archive, always=True)
+            except DocsortError as error:
+                problems.append(str(error))
+        if problems:
+            raise FolderError(
+                f"The model has forgotten it, but an archive may still hold its text. {' '.join(problems)}"
+            )
 
 
 class SpotChecks(Audit):

@@ -15,6 +15,10 @@ class ModelError(DocsortError):
     """The model folder is missing, damaged, too new, or cannot be written."""
 
 
+class DamagedModelError(ModelError):
+    """The model's database is damaged or lost."""
+
+
 class RuleError(DocsortError):
     """A rule file has a mistake, or names a file that cannot be used."""
 

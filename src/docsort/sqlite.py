@@ -52,9 +52,10 @@ def compact(db: sqlite3.Connection) -> None:
     db.executescript("PRAGMA temp_store = MEMORY; VACUUM")
 
 
-def check(db: sqlite3.Connection) -> None:
-    """Raise an error if a database is damaged anywhere. It reads the whole file."""
-    if db.execute("PRAGMA main.integrity_check(1)").fetchall() != [("ok",)]:
+def check(db: sqlite3.Connection, table: str | None = None) -> None:
+    """Raise an error if a database is damaged. It reads the whole file, or just the pages of one table."""
+    pragma = f"quick_check({table})" if table else "integrity_check(1)"
+    if db.execute(f"PRAGMA main.{pragma}").fetchall() != [("ok",)]:
         raise sqlite3.DatabaseError("its pages do not add up")
 
 

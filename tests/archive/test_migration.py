@@ -1,9 +1,9 @@
 """A model and a sorted folder as release 0.3.0 left them, from drawn documents. They are never made again.
 
-A person has moved `learned`, `retaught`, `taken-back` and `forgotten` to water/, and the model has learned
-that. Then `retaught` was taught as gas and `forgotten` was forgotten. Not learned yet are the moves of
-`taken-back` to _unknown, `not-learned` to water/ and `misfiled` to letter/, and the new file `own`.
-`deleted` was deleted.
+A person has moved `learned`, `retaught`, `taken-back` and `forgotten` to water/, has added `mine` there, and
+the model has learned that. Then `retaught` and `mine` were taught as gas, and `forgotten` was forgotten. Not
+learned yet are the moves of `taken-back` to _unknown, `not-learned` to water/ and `misfiled` to letter/, and
+the new file `own`. `deleted` was deleted.
 """
 
 import os
@@ -27,6 +27,7 @@ EXPECTED = {
     "taken-back": ("unknown", None, "person"),
     "waiting": ("unknown", None, "docsort"),
     "offered": ("accepted", "form-en", "docsort"),
+    "mine": ("accepted", "water", "person"),
     "own": ("accepted", "form-en", "person"),
     "answered": ("accepted", "grocer", "person"),
     "misfiled": ("accepted", "letter", "person"),
@@ -64,7 +65,7 @@ def test_just_the_moves_that_were_not_learned_are_learned(old):
             "not-learned": ("water", "added"),
             "taken-back": ("water", "removed"),
         }
-        assert (sorter.learn_folder(old / "sorted"), len(sorter.types()["gas"])) == ([], 1)
+        assert (sorter.learn_folder(old / "sorted"), len(sorter.types()["gas"])) == ([], 2)
         docsort.split_files(sorter, old / "stack.pdf", old / "sorted")
         shutil.copy(old / "sorted/parking-ticket/filed.pdf", old)
         docsort.sort_files(sorter, old / "filed.pdf", old / "sorted")
@@ -94,13 +95,21 @@ def test_a_kill_at_any_step_of_the_migration_loses_nothing(tmp_path):
         was_killed = killed_at(step, lambda root=root: listed(root))
         assert listed(root) == EXPECTED
         assert len(docsort.Sorter(root / "model").plan(root / "sorted").examples) == 3
-        assert len(list(root.glob("model/labels/[0-9a-f]*"))) == 10
+        assert len(list(root.glob("model/labels/[0-9a-f]*"))) == 11
         if not was_killed:
             break
     assert step > 20
 
 
+def test_a_search_without_the_model_migrates_nothing(old, tmp_path):
+    before = (old / "sorted" / DATABASE).read_bytes()
+    first, again = (
+        docsort.find(docsort.Sorter(tmp_path / "none"), "waiting", into=old / "sorted") for _ in range(2)
+    )
+    assert (len(first), first, (old / "sorted" / DATABASE).read_bytes()) == (1, again, before)
+
+
 def test_read_only_folders_open_and_stay_as_they_are(old, monkeypatch):
     before = (old / "sorted" / DATABASE).read_bytes()
-    monkeypatch.setattr(os, "access", lambda *_: False)
+    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)
     assert (listed(old), (old / "sorted" / DATABASE).read_bytes()) == (EXPECTED, before)

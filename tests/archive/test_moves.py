@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -12,7 +13,7 @@ from PIL import Image
 import docsort
 from docsort import disk
 from docsort.archive import moves
-from docsort.archive.database import DATABASE
+from docsort.archive.database import DATABASE, Archive
 
 BILLS = [f"bill-{n}" for n in range(4)]
 
@@ -190,6 +191,15 @@ HOUSEKEEPING = {
     "folders under a year": lambda o: [o.move(type, "2026/") for type in ("bill", "letter")],
     "one file under a year": lambda o: o.move("bill/bill-0.png", "2026/bill/"),
     "two types gathered": lambda o: [o.move(f"{type}/{type}-0.png", "2026/") for type in ("bill", "letter")],
+    "one type in a year": lambda o: [o.move(f"bill/{name}.png", "2026/") for name in BILLS],
+    "under a year, in capitals": lambda o: o.move("bill/bill-0.png", "old/Bill/"),
+    "most of two types gathered": lambda o: [
+        o.move(f"{name[:-2]}/{name}.png", "old/") for name in [*BILLS, "letter-0"]
+    ],
+    "backup of a tray": lambda o: o.move("_unknown", "backup", shutil.copytree),
+    "converted elsewhere and marked": lambda o: convert(
+        o, "bill/bill-0.png", f"{make(o, 'ocr')}/bill-0_ocr.tif", keep=True
+    ),
     "a tray under a year": lambda o: o.move("_unknown", "2026/"),
     "backup of a folder": lambda o: o.move("bill", "backup", shutil.copytree),
     "backup under its name": lambda o: o.move("bill", "backup/bill", shutil.copytree),
@@ -236,6 +246,50 @@ def test_a_backup_stays_one_and_stands_in_for_what_is_deleted(desk):
     desk.scan("old-0", folder="backup")
     (desk.tree / "bill/bill-0.png").unlink()
     assert (desk.learn(), desk.one("bill-0").id, desk.one("bill-0").type) == ({}, first.id, "bill")
+
+
+@pytest.mark.parametrize("is_learned", [False, True])
+def test_a_backup_of_a_persons_folder_makes_no_type_even_once_the_originals_are_deleted(desk, is_learned):
+    desk.move("_unknown/gas-0.png", "gas/")
+    desk.learn() if is_learned else desk.find()
+    desk.move("gas", "backup", shutil.copytree)
+    desk.learn()
+    (desk.tree / "gas/gas-0.png").unlink()
+    assert (desk.learn(), desk.taught(), desk.one("gas-0").type) == ({}, {"gas-0": "gas"}, "gas")
+
+
+def test_own_files_that_come_with_their_copy_teach_nothing(desk):
+    for folder in ("rent", "rent-old"):
+        desk.scan("rent-0", folder=folder)
+    assert (desk.learn(), "several" in desk.notes) == ({}, True)
+
+
+def test_misfilings_of_two_types_can_make_a_new_one(desk):
+    desk.move("bill/bill-3.png", "receipt/", shutil.copy)
+    desk.learn()
+    for name in ("bill/bill-0.png", "letter/letter-0.png"):
+        desk.move(name, "receipt/")
+    assert desk.learn() == {"bill-0": "receipt", "letter-0": "receipt"}
+
+
+def test_a_rejection_outlives_an_edit(desk):
+    desk.move("bill/bill-0.png", "_review/")
+    desk.find()
+    desk.write(desk.tree / "_review/bill-0.png", page("bill", 0) + b"saved again")
+    desk.learn()
+    assert desk.sort(desk.tree / "_review") == ["_review/bill-0.png"]
+
+
+def test_identical_files_are_looked_for_once_each(office, monkeypatch):
+    for number in range(50):
+        office.write(office.tree / f"bill/{number}.png", b"the same")
+    docsort.adopt(office.sorter, office.tree)
+    ids, looks = {Path(each.path).name: each.id for each in office.find()}, []
+    office.move("bill", "old/bill")
+    monkeypatch.setattr(
+        Archive, "is_in_place", lambda *own, real=Archive.is_in_place: looks.append(1) or real(*own)
+    )
+    assert ({Path(each.path).name: each.id for each in office.find()}, len(looks) <= 3 * 50) == (ids, True)
 
 
 def test_a_converted_file_is_the_same_document(desk):

@@ -156,7 +156,7 @@ def test_a_forgotten_example_leaves_no_trace(store):
     store.cache(sha(b"secret scan"), "v2", b"secret again")
     store.forget([sha(b"secret scan")])
     files = [path for path in store.folder.rglob("*") if path.is_file()]
-    assert {path.name for path in files} == {"model.sqlite", sha(b"other")}
+    assert {path.name for path in files} == {"model.sqlite", "memory", sha(b"other")}
     assert not any(b"secret" in path.read_bytes() for path in files)
 
 
@@ -261,7 +261,7 @@ for left in itertools.count():
         add(store, "note", b"b")
         assert kept(store) == {sha(data) for data in [*found, b"b"]}
         assert {path.name for path in store.folder.iterdir()} == {"examples", "labels", "model.sqlite"}
-        assert {path.name for path in (store.folder / "labels").iterdir()} == kept(store)
+        assert {path.name for path in (store.folder / "labels").iterdir()} - {"memory"} == kept(store)
         shutil.rmtree(store.folder)
     assert counts[0] == counts[-1] == "0"
     assert set("".join(counts).strip("0")) == {"1"}

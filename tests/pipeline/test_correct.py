@@ -2,16 +2,21 @@
 
 import os
 import shutil
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from random import Random
 
 import pytest
+from fake_ocr import page
 from kills import killed_at
 from offices import Office
 
 import docsort
-from docsort.errors import ConflictError, GoneError
+from docsort.errors import ConflictError, FolderError, GoneError
+from docsort.model.rebuilding import rebuild
+from docsort.pipeline.ingest import Ingest
+from docsort.results import Result, Status
 
 
 @pytest.fixture
@@ -81,6 +86,74 @@ def test_any_answers_are_undone_one_by_one(desk, seed):
     for state in reversed(states):
         desk.undo()
         assert (desk.listing(), desk.taught()) == state
+
+
+@pytest.mark.parametrize("last", ["added", "copied", "deleted"])
+def test_undo_takes_back_the_very_last_decision(desk, last):
+    desk.refile("gas-0", "gas")
+    if last == "added":
+        desk.scan("water-9", folder="bill")
+    else:
+        desk.move("_unknown/water-0.png", "bill/", shutil.copy if last == "copied" else shutil.move)
+    assert len(desk.learn()) == 1
+    if last == "deleted":
+        (desk.tree / "bill/water-0.png").unlink()
+    docsort.undo(desk.sorter)
+    assert (desk.taught(), desk.learn()) == ({"gas-0": "gas"}, {})
+
+
+def test_undo_teaches_nothing_that_was_forgotten(desk):
+    desk.refile("gas-0", "gas")
+    desk.sorter.forget("gas")
+    desk.move("gas/gas-0.png", "_review/")
+    desk.learn()
+    assert (desk.undo(), desk.taught()) == (["gas-0"], {})
+
+
+def test_an_old_name_can_be_used_again_at_once(desk):
+    desk.sorter.rename("bill", "invoice")
+    desk.sorter.rename("letter", "bill")
+    assert (desk.names(type="bill"), len(desk.find(type="invoice"))) == (["letter-0", "letter-1"], 4)
+
+
+def test_a_reason_that_quotes_text_is_erased_with_it(office):
+    def held(content):
+        ingest = Ingest(
+            office.sorter, office.sorter.cutter, office.sorter.sorted_folder(office.tree), move=False
+        )
+        [scan] = ingest.read([office.write(office.inbox / "a.png", content)])
+        ingest.file(replace(scan, results=[Result(status=Status.REVIEW, reason='It has "Zanzibar".')]))
+
+    office.sort(office.scan("bill-0"))
+    held(page("gas", 0))
+    office.refile("a", "gas")
+    assert office.holds("zanzibar")
+    (office.tree / "gas/a.png").unlink()
+    assert (office.names("a"), office.holds("zanzibar")) == ([], [])
+    held(page("gas", 1))
+    office.sorter.forget("letter")
+    assert office.holds("zanzibar") == []
+
+
+def test_forgetting_reaches_a_folder_that_was_moved_and_is_not_stopped_by_a_damaged_one(desk):
+    desk.sort(desk.scan("rent-0", words=["Zanzibar"]))
+    old, desk.tree = desk.tree, desk.tree.rename(desk.root / "moved")
+    desk.refile("rent-0", "rent")
+    desk.write(old / ".docsort-filings", b"junk" * 999)
+    with pytest.raises(FolderError, match="may still hold its text"):
+        desk.sorter.forget("rent")
+    assert (desk.taught(), desk.holds("zanzibar")) == ({}, [])
+
+
+def test_a_rebuilt_model_undoes_nothing_when_it_learns_the_folder(desk):
+    for name in ("gas-0", "water-0", "bill-0"):
+        desk.refile(name, "memo")
+    desk.sorter.forget_example(desk.one("gas-0").path)
+    desk.sorter.learn("water", desk.one("water-0").path)
+    before = desk.taught()
+    (desk.sorter.folder / "model.sqlite").unlink()
+    rebuild(desk.sorter.folder)
+    assert (desk.learn(), desk.taught(), desk.sorter.model.sorted_folders()) == ({}, before, [desk.tree])
 
 
 def test_a_later_correction_outlives_an_undo(desk):

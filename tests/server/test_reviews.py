@@ -104,13 +104,13 @@ def test_a_later_correction_outlives_learning_the_folder_and_an_undo(server, int
     assert {name: type for name, type in examples(model).items() if name in BILLS} == {"w1.pdf": "other"}
 
 
-def test_what_could_not_be_taken_back_is_tried_again(server, into):
+def test_an_answer_that_could_not_be_taken_back_stands_and_can_be_undone_later(server, into, model):
     given = answer(server, [waiting(server)["w1.pdf"]], "wrong").json()
     server.settled()
     (into / "_unknown").rmdir()
     (into / "_unknown").write_text("in the way")
     assert server.http.delete(f"/api/answers/{given['id']}").status_code == 503
-    until(lambda: server.get("/api/status")["problems"])
+    assert (documents(into / "wrong"), examples(model)["w1.pdf"]) == (BILLS, "wrong")
     (into / "_unknown").unlink()
     server.http.delete(f"/api/answers/{given['id']}").raise_for_status()
     server.settled()

@@ -1,10 +1,11 @@
 """The service in this process, with no background thread, so that a test chooses the order of things."""
 
+import os
 import shutil
 import threading
 
 import pytest
-from fake_ocr import lines_recognised, page
+from fake_ocr import lines_recognised, page, pages
 from fastapi.testclient import TestClient
 
 from docsort.server.access import Access
@@ -85,6 +86,7 @@ def test_documents_can_be_listed_opened_and_followed(running, sorted_office):
     assert (today["filed"], today["answered"], today["corrected"], today["waiting"]) == (6, 1, 1, 3)
     running.undo(given)
     (sorted_office.tree / "bill/new.png").unlink()
+    running.catch_up()
     one = running.get(f"documents/{sent['id']}")
     assert (one["status"], one["path"], running.get("events", after=last)["events"]) == (
         "gone",
@@ -112,11 +114,74 @@ def test_a_move_in_a_file_manager_is_learned_and_clears_its_siblings(running, so
 
 
 def test_nothing_is_concluded_while_files_are_still_being_moved(running, sorted_office):
-    for name in ("bill/bill-0", "bill/bill-1", "letter/letter-0"):
+    first = sorted_office.one("bill-0").id
+    for name in ("bill/bill-0", "bill/bill-1", "bill/bill-2", "letter/letter-0", "letter/letter-1"):
         sorted_office.move(f"{name}.png", "old/")
         running.service.notice_moves()
+        running.get(f"documents/{first}")
+        assert running.http.get(f"/api/reviews/{first}").status_code == 404
     running.catch_up()
     assert (sorted_office.taught(), sorted_office.one("bill-0").type) == ({}, "bill")
+
+
+def test_a_file_that_keeps_growing_holds_up_no_other(running, sorted_office):
+    sorted_office.move("bill/bill-0.png", "letter/")
+    for size in (1, 2, 3):
+        sorted_office.write(sorted_office.tree / "bill/growing.pdf", bytes(size))
+        running.service.notice_moves()
+    assert (sorted_office.taught(), running.get("documents", q="growing")["total"]) == (
+        {"bill-0": "letter"},
+        0,
+    )
+
+
+def test_an_unreadable_file_that_was_touched_is_tried_once(running, sorted_office):
+    path = sorted_office.write(sorted_office.tree / "_review/junk.png", b"junk")
+    for _ in range(2):
+        running.service.notice_moves()
+    running.waiting()
+    os.utime(path, (1, 1))
+    for _ in range(2):  # The first finds that it has changed.
+        running.catch_up()
+    assert running.get("status")["unread"] == 0
+
+
+def test_a_rejection_follows_a_renaming_by_another_program(running, sorted_office):
+    running.answer(["water-0"], "water", others=["water-1"])
+    sorted_office.sorter.model.rename("water", "aqua")
+    turn = running.http.post("/api/reviews/next", json={"reviewer": "a"}).json()
+    [id] = [each["id"] for each in turn if each["name"] == "water-1.png"]
+    assert "aqua" not in [each["type"] for each in running.get(f"reviews/{id}")["choices"]]
+
+
+def test_changing_an_answer_takes_along_what_was_filed_on_it(running, sorted_office):
+    running.answer(["water-0"], "wrong")
+    running.catch_up()
+    running.answer(["water-0"], "water", overrule=True)
+    running.catch_up()
+    assert sorted_office.names(type="water") == ["water-0", "water-1"]
+
+
+def test_an_upload_is_filed_once_whatever_its_name(running):
+    sent = [
+        running.http.post("/api/documents", files={"file": ("a 10:30.tmp", page("bill", 9))})
+        for _ in range(2)
+    ]
+    assert sent[0].json() == sent[1].json()
+
+
+def test_a_file_that_another_program_took_from_the_hot_folder_is_no_problem(running, sorted_office):
+    scan = running.service.read(None, sorted_office.scan("bill-9"))
+    scan.path.unlink()
+    assert running.service.file(None, scan) == []
+
+
+def test_parts_whose_cuts_are_confirmed_join_the_queue(running, monkeypatch):
+    monkeypatch.setattr("docsort.splitting.spans.DOUBT", -1)
+    running.http.post("/api/batches", files={"file": ("s.tif", pages(page("rent", 1), page("tax", 1)))})
+    [run], before = running.get("cuts"), running.waiting()
+    running.http.post(f"/api/cuts/{run['id']}", json={"starts": run["starts"]}).raise_for_status()
+    assert len(running.waiting()) == len(before) + len(run["starts"])
 
 
 def test_not_this_type_stands_through_a_restart_and_a_sort_until_it_is_undone(running, sorted_office):
@@ -172,9 +237,9 @@ def test_a_second_undo_while_the_first_is_followed_up(sorted_office, monkeypatch
 
 def test_what_was_being_read_during_an_undo_is_decided_again(running, sorted_office):
     given = running.answer(["water-0"], "wrong")
-    scan = running.service._read(None, sorted_office.scan("water-9"))
+    scan = running.service.read(None, sorted_office.scan("water-9"))
     running.undo(given)
-    running.service._file(None, scan)
+    running.service.file(None, scan)
     assert sorted_office.names(type="wrong") == ["water-9"]
     Running(sorted_office)
     assert sorted_office.names(type="wrong") == []

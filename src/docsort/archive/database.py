@@ -28,7 +28,7 @@ ERASES_WORDS = sqlite3.sqlite_version_info >= (3, 42)
 _COLUMNS = [each.name for each in fields(Document)]
 _SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
-CREATE TABLE archive AS SELECT hex(randomblob(16)) AS token;
+CREATE TABLE archive AS SELECT hex(randomblob(16)) AS token, 0 AS changes;
 CREATE TABLE documents (
     number INTEGER PRIMARY KEY, id UNIQUE, {", ".join(_COLUMNS[2:])}, stem, day,
     outcome AS (CASE
@@ -54,6 +54,7 @@ CREATE TABLE events (number INTEGER PRIMARY KEY, time, kind, by, document, place
     before);
 CREATE INDEX by_document ON events (document);
 CREATE TABLE rejections (content, type, answer, PRIMARY KEY (content, type));
+CREATE INDEX rejected ON rejections (type);
 CREATE TABLE readings (content PRIMARY KEY, extractor, lines);
 CREATE TABLE features (content, extractor, pages, features, outlines, thumbnail, UNIQUE (content, extractor));
 CREATE TABLE batches (key PRIMARY KEY, name, parts, dropped, recutting);
@@ -96,12 +97,16 @@ class Archive:
 
     def column(self, statement: str, *values: object) -> list[Any]:
         """Return the first value of each row."""
-        return [_loaded(row[0]) for row in self.query(statement, *values)]
+        return [loaded(row[0]) for row in self.query(statement, *values)]
 
     def documents(self, condition: str, *values: object) -> list[Document]:
         """Return the documents that meet an SQL condition."""
         rows = self.query(f"SELECT {', '.join(_COLUMNS)} FROM documents WHERE {condition}", *values)
-        return [Document(**dict(zip(_COLUMNS, map(_loaded, row), strict=True))) for row in rows]
+        return [Document(**dict(zip(_COLUMNS, map(loaded, row), strict=True))) for row in rows]
+
+    def count(self, condition: str, *values: object) -> int:
+        """Return how many documents meet an SQL condition."""
+        return int(self.column(f"SELECT count(*) FROM documents WHERE {condition}", *values)[0])
 
     def get(self, id: str) -> Document | None:
         """Return the document with this id, also if its file is gone."""
@@ -132,6 +137,14 @@ class Archive:
         """Return the number of the latest event, or 0."""
         return int(self.column("SELECT ifnull(max(number), 0) FROM events")[0])
 
+    def version(self) -> int:
+        """Return a number that grows with every change to a document, also one that is no event."""
+        return int(self.column("SELECT changes FROM archive")[0])
+
+    def delete(self, file: Document) -> None:
+        """Drop the row of a file that is no document."""
+        self.query("DELETE FROM documents WHERE number = ? AND status = ?", file.number, OTHER)
+
     def save(
         self,
         before: Document | None,
@@ -153,6 +166,7 @@ class Archive:
             row = *_values(after), folded_stem(after.name), day
             statement = f"REPLACE INTO documents VALUES ({', '.join('?' * len(row))}) RETURNING number"
             after = replace(after, number=self.column(statement, *row)[0])
+            self.query("UPDATE archive SET changes = changes + 1")
             if not before or _indexed(before) != _indexed(after):
                 self.index(after)
             if kind:
@@ -235,5 +249,6 @@ def _storable(value: object) -> object:
     return value
 
 
-def _loaded(value: Any) -> Any:
+def loaded(value: Any) -> Any:
+    """Return a stored value, with a name as text again."""
     return sqlite.decode(value) if isinstance(value, bytes) else value

@@ -16,6 +16,10 @@ OTHER = "other"  # A file in the sorted folder that is none of its documents, su
 GONE = "gone"  # How a document is listed once its file has left the sorted folder.
 WAITING = (REVIEW, UNKNOWN)
 STATUSES = (ACCEPTED, *WAITING, BLANK, ERROR, ASIDE, GONE)
+# Conditions on the table of documents, in the form that its indexes serve.
+IS_WAITING = "type IS NULL AND gone = 0 AND status IN ('review', 'unknown')"
+IS_FAILED = "type IS NULL AND gone = 0 AND status = 'error'"
+IS_TO_RECHECK = "recheck AND NOT gone"
 
 # The folders for documents that have no type.
 TRAYS = {REVIEW: "_review", UNKNOWN: "_unknown", BLANK: "_blank", ERROR: "_failed", ASIDE: "_aside"}

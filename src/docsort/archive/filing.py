@@ -20,7 +20,7 @@ from docsort.results import Lines
 
 
 @dataclass(frozen=True)
-class Change:
+class Filing:
     """A document's next state, with who brings it about. A new document has no state `before`."""
 
     before: Document | None
@@ -30,11 +30,11 @@ class Change:
     cause: int | None = None
 
 
-def move(archive: Archive, change: Change) -> Document:
+def move(archive: Archive, change: Filing) -> Document:
     """Record a change to a document of the archive, and move its file if its folder changes."""
     before = change.before
     assert before
-    if before.folder == change.after.folder:
+    if before.gone or before.folder == change.after.folder:
         return archive.save(**vars(change))
     source = archive.path_of(before)
     with filing_in(archive.root / change.after.folder):
@@ -46,7 +46,7 @@ def put(
     archive: Archive,
     source: Path,
     version: Version,
-    change: Change,
+    change: Filing,
     move: bool,
     lines: tuple[str, Lines] = ("", {}),
 ) -> Document:
@@ -91,7 +91,7 @@ def finish_interrupted(archive: Archive) -> None:
     with archive.transaction():
         for row in map(json.loads, archive.column("DELETE FROM moving RETURNING change")):
             before = row["before"] and Document(**row["before"])
-            change = Change(**row | {"before": before, "after": Document(**row["after"])})
+            change = Filing(**row | {"before": before, "after": Document(**row["after"])})
             target = archive.path_of(change.after)
             with suppress(OSError, DocumentError):
                 if os.path.lexists(target) and disk.content_hash(target) == change.after.content:
@@ -115,7 +115,7 @@ def move_folder(source: Path, target: Path) -> None:
     source.rmdir()
 
 
-def _record(archive: Archive, change: Change) -> Document:
+def _record(archive: Archive, change: Filing) -> Document:
     """Save the change, with the size and time that the file has at its new place."""
     _, size, modified = version_of(archive.path_of(change.after))
     archive.query("DELETE FROM moving")

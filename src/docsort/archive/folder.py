@@ -14,12 +14,13 @@ from pathlib import Path
 
 from docsort import disk, sqlite
 from docsort.archive import answers, filing, readings
+from docsort.archive.arrivals import identify
 from docsort.archive.database import DATABASE, FORMAT, Archive
 from docsort.archive.documents import ACCEPTED, OTHER, PERSON, Document, Doubt, Kind, timestamp
 from docsort.archive.listing import Differences, File, differences, record_folders
 from docsort.archive.migration import LEFTOVERS, migrate
 from docsort.archive.moves import Moves, found_document
-from docsort.archive.places import TRAY_STATUSES, Places, type_folders
+from docsort.archive.places import TRAY_STATUSES, Places, types_by_folder
 from docsort.errors import FolderError, ModelError, UsageError
 from docsort.model import ModelFolder
 from docsort.model.audit_log import AuditLog
@@ -48,6 +49,11 @@ class SortedFolder:
         self.root, self.model, self.audit_log = root, model, AuditLog(model.folder)
         self.archive, self._described = Archive(root), described
         if self.archive.exists:
+            if not os.access(self.archive.path, os.R_OK):
+                raise FolderError(
+                    f"{self.archive.path}: holds the documents' text, so only its owner can read it. "
+                    "To share the folder with a group, the owner runs `chmod g+rw` on that file."
+                )
             sqlite.check_locks(root)
         if dry_run or (
             self.archive.exists and not all(os.access(each, os.W_OK) for each in (root, root / DATABASE))
@@ -66,24 +72,21 @@ class SortedFolder:
                 f"{into}: is no sorted folder. Check the path. If it holds a folder for each type, "
                 "`docsort adopt` makes it one."
             )
-        return cls(Path(into), model)
+        # Only the folder's model knows which moves were learned, so no migration without one may last.
+        return cls(
+            Path(into),
+            model,
+            dry_run=not model.exists and Archive(Path(into)).column("PRAGMA user_version") != [FORMAT],
+        )
 
     def prepare(self, inputs: Iterable[Path] = ()) -> None:
         """Make the archive if there is none, and note the subfolders that input comes from."""
         inboxes = {below[0] for each in inputs if (below := disk.parts_below(each, self.root))}
         if not self.archive.exists:
             self._create(inboxes, all_types=False)
-        for name in inboxes and inboxes - {*self.type_folders(), *TRAY_STATUSES, *self.inboxes()}:
-            with self.archive.transaction():
-                inside = (
-                    "(folder = ? OR folder BETWEEN ? AND ?) AND NOT gone",
-                    name,
-                    f"{name}/",
-                    f"{name}/\U0010ffff",
-                )
-                if all(each.status == OTHER for each in self.archive.documents(*inside)):
-                    self.archive.query(f"DELETE FROM documents WHERE {inside[0]}", *inside[1:])
-                    self.archive.query("INSERT INTO inboxes VALUES (?)", name)
+        if inboxes:
+            for name in inboxes - {*self.type_folders(), *TRAY_STATUSES, *self.inboxes()}:
+                self._add_inbox(name)
 
     def adopt(self) -> int:
         """Take each file in a subfolder as a document of that type, and return how many that adds."""
@@ -100,7 +103,7 @@ class SortedFolder:
 
     def type_folders(self) -> dict[str, str]:
         """Return the type that each folder name stands for."""
-        return type_folders(self.archive, {name: name for name in self._described()} | self.model.types())
+        return types_by_folder(self.archive, {name: name for name in self._described()} | self.model.types())
 
     def document_at(self, path: Path) -> Document | None:
         """Return what the archive has at a path, which may lie in a linked type folder."""
@@ -147,8 +150,9 @@ class SortedFolder:
                 record_folders(self.archive, found)
                 places = Places(self.type_folders(), self.archive.column("SELECT name FROM folders"))
                 learned = cache(self.model.learned_decisions)
-                moves = Moves(self.archive, places, lambda key: key in learned(), confirm)
-                changed = moves.record(found, contents) if found else []
+                arrivals, removed = identify(self.archive, found, contents)
+                moves = Moves(self.archive, places, arrivals, removed, lambda key: key in learned(), confirm)
+                changed = moves.record()
                 lost = {each.content for each in found.missing if not self.archive.with_content(each.content)}
                 readings.erase(self.archive, lost - {""})
             if lost:
@@ -161,13 +165,23 @@ class SortedFolder:
                 ):
                     self.archive.save(each, answers.decided(self.archive, each, ACCEPTED, each.type, None))
 
+    def distrust(self, folder: str) -> None:
+        """Have the next look at the files list this folder, though its time may not have changed."""
+        with self.archive.transaction():
+            self.archive.query("REPLACE INTO folders VALUES (?, NULL, 0)", folder)
+
+    def is_as_recorded(self, document: Document) -> bool:
+        """Return whether a document's file is in place. If not, the next look at the files finds out why."""
+        is_in_place = self.archive.is_in_place(document)
+        if not (is_in_place or document.gone):
+            self.distrust(document.folder)
+        return is_in_place
+
     def locate(self, document: Document) -> Document:
         """Return a document as it is now. If its file is not as recorded, the folder is looked at again."""
         [document] = self.archive.documents("number = ?", document.number)
-        if document.gone or self.archive.is_in_place(document) or self.archive.is_copy:
+        if document.gone or self.archive.is_copy or self.is_as_recorded(document):
             return document
-        with self.archive.transaction():
-            self.archive.query("REPLACE INTO folders VALUES (?, NULL, 0)", document.folder)
         self.refresh()
         return self.archive.documents("number = ?", document.number)[0]
 
@@ -190,21 +204,33 @@ class SortedFolder:
                     )
 
     def check(self) -> None:
-        """Look for damage everywhere. A filing that damage has hidden would pass for a person's."""
+        """Look for damage in the documents' table. A filing that damage hides would pass for a person's."""
         with self.archive.connected() as db:
-            sqlite.check(db)
+            sqlite.check(db, "documents")
 
     def follow_renames(self) -> None:
         """Give the documents of a type that the model has renamed their new type."""
-        names = self.archive.column("SELECT name FROM types")
-        for old, new in self.model.types().items():
-            if old != new and old in names:
+        for old, new in self.model.renamed().items():
+            if self.archive.query(
+                "SELECT 1 FROM types WHERE name = ?1 UNION SELECT 1 FROM rejections WHERE type = ?1", old
+            ):
                 with self.archive.transaction():
                     self.archive.query("UPDATE types SET name = ? WHERE name = ?", new, old)
                     self.archive.query("UPDATE documents SET type = ? WHERE type = ?", new, old)
                     self.archive.query("UPDATE OR REPLACE rejections SET type = ? WHERE type = ?", new, old)
+                    self.archive.query("UPDATE archive SET changes = changes + 1")
                     statement = "INSERT INTO events (time, kind, by, type) VALUES (?, ?, ?, ?)"
                     self.archive.query(statement, timestamp(), Kind.RENAMED, PERSON, new)
+
+    def _add_inbox(self, name: str) -> None:
+        """Note a subfolder as one that input comes from, unless it holds documents."""
+        inside = "(folder = ?1 OR folder BETWEEN ?1 || '/' AND ?1 || '0') AND NOT gone"  # "0" follows "/".
+        with self.archive.transaction():
+            files = self.archive.documents(inside, name)
+            if all(each.status == OTHER for each in files):
+                for file in files:
+                    self.archive.delete(file)
+                self.archive.query("INSERT OR IGNORE INTO inboxes VALUES (?)", name)
 
     def _copy(self) -> Archive:
         """Return a copy of the archive in a private folder, which goes when this object does."""
@@ -228,7 +254,8 @@ class SortedFolder:
                     with self.archive.built_anew() as new:
                         migrate(self.archive, new, self.model)
         elif self.archive.path.stat().st_size <= _ALWAYS_CHECKED_BYTES:
-            self.check()
+            with self.archive.connected() as db:
+                sqlite.check(db)
 
     def _create(self, inboxes: set[str], all_types: bool) -> int:
         """Make the archive from the files that are there already, and return how many documents it has."""
@@ -266,7 +293,7 @@ class SortedFolder:
         """Forget the files that wait to be confirmed, so that the next listing finds them anew."""
         statement = "DELETE FROM documents WHERE doubt = ? AND status = ? RETURNING folder"
         for folder in set(self.archive.column(statement, Doubt.UNCONFIRMED, OTHER)):
-            self.archive.query("UPDATE folders SET modified = NULL WHERE name = ?", folder)
+            self.distrust(folder)
 
     def _hashes(self, found: Differences) -> dict[File, str]:
         """Return each new file's hash. One with the name, size and time of just one missing is not read."""
@@ -295,9 +322,16 @@ class SortedFolder:
 
     def _follow_offers(self, documents: list[Document]) -> None:
         """Tell the audit where the files that wait for a spot check have gone."""
-        offered = {each.id for each in self.audit_log.waiting()} if documents else set()
-        with suppress(ModelError):  # A read-only model offers nothing.
-            for each in documents:
-                if each.content in offered and not each.duplicate_of and each.status != OTHER:
-                    size = each.size if each.is_unchecked else -1
-                    self.audit_log.follow(each.content, self.archive.path_of(each), size)
+        offered = (
+            {each.id for each in self.audit_log.waiting()}
+            if documents and not self.archive.is_copy
+            else set()
+        )
+        places = [
+            (each.content, self.archive.path_of(each), each.size if each.is_unchecked else -1)
+            for each in documents
+            if each.content in offered and not each.duplicate_of and each.status != OTHER
+        ]
+        if places:
+            with suppress(ModelError):  # A read-only model offers nothing.
+                self.audit_log.follow(places)

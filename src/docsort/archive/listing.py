@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docsort import disk
-from docsort.archive.database import Archive
+from docsort.archive.database import Archive, loaded
 from docsort.archive.documents import ORIGINALS, SHEETS, Document
 from docsort.reading.files import is_plain_folder, is_wanted
-from docsort.sqlite import decode
 
 
 class File(NamedTuple):
@@ -32,10 +31,24 @@ class Differences:
     missing: list[Document] = field(default_factory=list)
     arrived: list[File] = field(default_factory=list)
     # The time of each folder that was listed, or None if it is gone.
-    folders: dict[str, int | None] = field(default_factory=dict, compare=False)
+    folders: dict[str, int | None] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.missing or self.arrived)
+
+    def at_rest_since(self, earlier: Differences) -> Differences | None:
+        """Return these without the files that are still being written, or None if files are still moving."""
+        if self and (self._places() != earlier._places()):
+            return None
+        busy = {file[:2] for file in {*self.arrived} - {*earlier.arrived}}
+        return Differences(
+            [each for each in self.missing if (each.folder, each.name) not in busy],
+            [each for each in self.arrived if each[:2] not in busy],
+            self.folders | {folder: 0 for folder, _ in busy},  # So that those are listed again.
+        )
+
+    def _places(self) -> tuple[list[str], list[tuple[str, str]]]:
+        return [each.place for each in self.missing], [each[:2] for each in self.arrived]
 
 
 def differences(
@@ -47,7 +60,7 @@ def differences(
     recorded, given whether that time comes from a listing or from docsort's own last filing there.
     """
     rows = archive.query("SELECT * FROM folders")
-    recorded = {_text(name): (modified, is_listed) for name, modified, is_listed in rows}
+    recorded = {loaded(name): (modified, is_listed) for name, modified, is_listed in rows}
     skipped = {ORIGINALS, SHEETS, "/".join(disk.parts_below(model, archive.root) or ())}
     skipped.update(archive.column("SELECT name FROM inboxes"))
     with os.scandir(archive.root) as entries:
@@ -71,7 +84,7 @@ def differences(
         folders += subfolders - seen
         seen |= subfolders
         statement = "SELECT name, size, modified, number FROM documents WHERE folder = ? AND NOT gone"
-        known = {(folder, _text(row[0]), row[1], row[2]): row[3] for row in archive.query(statement, folder)}
+        known = {(folder, loaded(row[0]), row[1], row[2]): row[3] for row in archive.query(statement, folder)}
         found.arrived += (File(*each) for each in files - known.keys())
         found.missing += (
             one for each in known.keys() - files for one in archive.documents("number = ?", known[each])
@@ -104,7 +117,3 @@ def _listed(root: Path, folder: str) -> tuple[set[tuple[str, str, int, int]], se
                     continue
                 files.add((folder, entry.name, status.st_size, status.st_mtime_ns))
     return files, subfolders
-
-
-def _text(name: str | bytes) -> str:
-    return decode(name) if isinstance(name, bytes) else name

@@ -4,9 +4,9 @@ Each document is entered where it was last known to be: where docsort put it, or
 it from. Whatever people have done since then is found as any other move.
 """
 
+import hashlib
 import json
 import sqlite3
-from collections import defaultdict
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -44,28 +44,40 @@ def migrate(old: Archive, new: Archive, model: ModelFolder) -> None:
                 id: [name for name, is_there in json.loads(seen).items() if is_there] for id, seen in rows
             }
         types = {folder_name(name): type for name, type in model.types().items()}
-        for document in _documents(db, types):
-            places = learned.get(document.content) or [document.folder]
-            _enter(new, document, places[0] if document.folder not in places else None, types)
+        for document in _documents(db, types, token):
+            places = learned.get(document.content, [])
+            if document.folder in places:
+                places.remove(document.folder)
+                _enter(new, document, None, types)
+            else:
+                _enter(new, document, places.pop() if places else None, types)
+        # A person's own files and copies have no filing. They are found again as documents that were gone.
+        names = {each.id: each.name for each in model.examples()}
+        for content, folder in ((content, folder) for content, own in learned.items() for folder in own):
+            name = names.get(content, content)
+            lost = Document(
+                content=content, source=name, folder=folder, name=name, status=ACCEPTED, gone=True, by=PERSON
+            )
+            new.save(
+                None, replace(_placed(lost, folder, types), confidence=1.0, reason="A person put it there.")
+            )
         for (cut,) in db.execute("SELECT cut FROM batches"):
             _enter_batch(new, json.loads(cut))
 
 
-def _documents(db: sqlite3.Connection, types: dict[str, str]) -> list[Document]:
-    """Return a document for each filing, oldest first."""
-    found = []
+def _documents(db: sqlite3.Connection, types: dict[str, str], token: str) -> list[Document]:
+    """Return a document for each filing, oldest first. Each copy of the record gives the same ids."""
+    found: list[Document] = []
     with closing(db.cursor()) as rows:
         for content, folder, name, stamp, older, day, outcome in rows.execute(
             "SELECT lower(hex(id)), folders.name, filings.name, stamp, older, day, outcome"
             " FROM filings JOIN folders ON number = folder LEFT JOIN outcomes USING (id, stamp)"
         ):
-            folder, name, (size, modified) = (
-                sqlite.decode(folder),
-                sqlite.decode(name),
-                map(int, stamp.split()),
-            )
+            folder, name = sqlite.decode(folder), sqlite.decode(name)
+            size, modified = map(int, stamp.split())
             noon = datetime.fromisoformat(f"{day}T12:00").timestamp() if day else modified / 1e9
             document = Document(
+                id=hashlib.sha256(f"{token} {len(found)}".encode()).hexdigest()[:16],
                 content=content,
                 source=name,
                 filed=timestamp(noon),
@@ -114,11 +126,10 @@ def _enter_batch(archive: Archive, cut: dict[str, Any]) -> None:
     parts = [batches.PartPages(tuple(each["pages"]), tuple(each["doubts"])) for each in cut["pieces"]]
     dropped = [Dropped(**each) for each in cut["dropped"]]
     batches.save(archive, batches.Cuts(cut["key"], cut["source"], parts, dropped, recutting=bool(spare)))
-    taken = defaultdict[str, bool](bool)
     for piece in [*cut["pieces"], *spare]:
         for document in archive.with_content(piece["id"]):
-            if is_variant(document.name, piece["name"]) and not taken[document.id]:
+            if is_variant(document.name, piece["name"]) and not document.batch:
                 hold = Hold.CUT if piece["doubts"] and document.is_waiting else None
-                pages, taken[document.id] = batches.pages_text(piece["pages"]), True
+                pages = batches.pages_text(piece["pages"])
                 archive.save(document, replace(document, batch=cut["key"], batch_pages=pages, hold=hold))
                 break

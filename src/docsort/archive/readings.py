@@ -7,7 +7,7 @@ from dataclasses import astuple
 
 from docsort import sqlite
 from docsort.archive.database import ERASES_WORDS, Archive
-from docsort.archive.documents import SHEETS
+from docsort.archive.documents import IS_WAITING, SHEETS
 from docsort.errors import FolderError
 from docsort.privacy import remove_sheets
 from docsort.results import Lines, Reading, ReadLine
@@ -47,23 +47,34 @@ def cached_reading(archive: Archive, content: str, extractor: str) -> Reading | 
     return Reading(*rows[0]) if rows else None
 
 
-def cache_reading(archive: Archive, reading: Reading) -> None:
-    """Keep a file's full reading, so that deciding it again needs no OCR."""
+def cached_contents(archive: Archive, extractor: str) -> set[str]:
+    """Return the hashes of the files whose full reading is kept."""
+    return set(archive.column("SELECT content FROM features WHERE extractor = ?", extractor))
+
+
+def keep_reading(archive: Archive, reading: Reading, lines: Lines) -> None:
+    """Store the lines of a file's full reading, and all of it if the file is going to be decided again."""
     with archive.transaction():
-        archive.query("REPLACE INTO features VALUES (?, ?, ?, ?, ?, ?)", *astuple(reading))
+        if holders := archive.with_content(reading.content):  # It may have left while it was read.
+            add_lines(archive, reading.content, reading.extractor, lines)
+            archive.query("UPDATE documents SET pages = ? WHERE content = ?", reading.pages, reading.content)
+        if any(each.is_waiting or each.recheck for each in holders):
+            archive.query("REPLACE INTO features VALUES (?, ?, ?, ?, ?, ?)", *astuple(reading))
 
 
 def drop_cached_readings(archive: Archive) -> None:
     """Delete the full readings of the files that no longer wait. They are large, and their lines stay."""
     with archive.transaction():
         archive.query(
-            "DELETE FROM features WHERE content NOT IN (SELECT content FROM documents"
-            " WHERE type IS NULL AND gone = 0 AND status IN ('review', 'unknown'))"
+            f"DELETE FROM features WHERE content NOT IN (SELECT content FROM documents WHERE {IS_WAITING})"
         )
 
 
-def erase(archive: Archive, contents: Collection[str]) -> None:
-    """Take the text and the pictures of these files off the disk."""
+def erase(archive: Archive, contents: Collection[str], were_examples: bool = False) -> None:
+    """Take the text and the pictures of these files off the disk.
+
+    A reason can quote its document's text, and that of any example.
+    """
     erased = 0
     with archive.transaction():
         for content in contents:
@@ -71,6 +82,9 @@ def erase(archive: Archive, contents: Collection[str]) -> None:
                 erased += len(archive.query(f"DELETE FROM {table} WHERE content = ? RETURNING 1", content))
             for document in archive.with_content(content):
                 archive.index(document)
+            _erase_quotes(archive, "content = ?", content)
+        if were_examples:
+            _erase_quotes(archive, "1")
         if erased and not ERASES_WORDS:
             archive.query("INSERT INTO search (search) VALUES ('optimize')")
     if not archive.is_copy:
@@ -82,3 +96,17 @@ def compact(archive: Archive, always: bool = False) -> None:
     if always or archive.path.stat().st_size <= _COMPACTED_BYTES:
         with suppress(FolderError), archive.locked(), archive.connected() as db:  # It needs free space.
             sqlite.compact(db)
+
+
+def _erase_quotes(archive: Archive, condition: str, *values: str) -> None:
+    """Replace each reason that quotes text, in some documents and in their events."""
+    plain, quoting = "It differs from the examples of its likeliest type.", '%"%'
+    archive.query(
+        f"UPDATE documents SET reason = ? WHERE reason LIKE ? AND {condition}", plain, quoting, *values
+    )
+    archive.query(
+        "UPDATE events SET before = json_set(before, '$.reason', ?)"
+        " WHERE json_extract(before, '$.reason') LIKE ?"
+        f" AND document IN (SELECT number FROM documents WHERE {condition})",
+        *(plain, quoting, *values),
+    )

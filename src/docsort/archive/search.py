@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from docsort.archive.database import Archive
+from docsort.archive.database import Archive, loaded
 from docsort.archive.documents import GONE, STATUSES, Document
 from docsort.archive.words import PRESENT, day_tags, folded, word_query
 from docsort.errors import UsageError
 from docsort.names import type_name
-from docsort.sqlite import decode
 
 _AT_ONCE = 1000  # Documents to a query, so that a long listing holds no lock while it is printed.
 
@@ -76,7 +75,10 @@ class Search:
             days = "SELECT (SELECT min(day) FROM documents), (SELECT max(day) FROM documents)"
             first, last = (date.fromisoformat(day or "1970-01-01") for day in archive.query(days)[0])
             terms.append(_any_tag([*day_tags(max(first, since or first), min(last, until or last))]))
-        for word in (word for each in words for word in each.split()):
+        words = [word for each in words for word in each.split()]
+        for word in [
+            each for each in words if any(map(str.isalnum, each))
+        ] or words:  # A lone dash is no word.
             start = re.compile(rf"(?<![^\W_]){re.escape(folded(word))}")
             named = [f"type{number}" for number, name in types if start.search(folded(name))]
             terms.append(f"({word_query(word)} OR {_any_tag(named)})")
@@ -129,7 +131,7 @@ def events(archive: Archive, condition: str, *values: object) -> list[Event]:
             f"SELECT {columns} FROM events WHERE {condition}", *values
         ):
             document = next((shown(archive, each) for each in archive.documents("number = ?", number)), None)
-            path = place and str(archive.root / (decode(place) if isinstance(place, bytes) else place))
+            path = place and str(archive.root / loaded(place))
             id, time, kind, by = head
             ids = answer and str(answer), cause and str(cause)
             found.append(Event(id, time, kind, by, document, path, status, type, *ids))

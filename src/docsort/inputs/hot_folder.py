@@ -124,7 +124,7 @@ class HotFolder:
         if self._looked is None:
             return self._started - status.st_ctime >= self._settle
         # One that was made before the last look, and was not here then, was made elsewhere.
-        is_older = born is not None and status.st_ctime - born > time.monotonic() - self._looked
+        is_older = born is not None and status.st_ctime - born > max(time.monotonic() - self._looked, 1)
         return is_older and status.st_ctime - status.st_mtime > 1
 
     def _start(self, arrival: _Arrival) -> None:

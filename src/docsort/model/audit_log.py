@@ -1,5 +1,6 @@
 """The audit's part of the model: its salt, its tolerated rate, and each document that it offered."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -54,11 +55,11 @@ class AuditLog:
         with transaction(self._folder) as db:
             return int(db.execute("SELECT count(path) FROM offers WHERE size >= 0").fetchone()[0])
 
-    def follow(self, id: str, path: Path, size: int) -> None:
-        """Note where the file of an offer that waits is now."""
+    def follow(self, places: Iterable[tuple[str, Path, int]]) -> None:
+        """Note where the files of waiting offers are now. Each has a hash, a path and a size."""
         with transaction(self._folder, write=True) as db:
             query = "UPDATE offers SET path = ?, size = ? WHERE id = ? AND path IS NOT NULL"
-            db.execute(query, (encode(str(path.absolute())), size, id))
+            db.executemany(query, [(encode(str(path.absolute())), size, id) for id, path, size in places])
 
     def find(self, id: str) -> Offer | None:
         """Return the offer of the file with this hash, if there is one."""

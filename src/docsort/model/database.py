@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from docsort import disk, sqlite
-from docsort.errors import ModelError
+from docsort.errors import DamagedModelError, ModelError
 from docsort.model import labels
 
 DATABASE = "model.sqlite"
@@ -25,7 +25,7 @@ _TABLES = (
     "audit (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "offers (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, type TEXT NOT NULL,"
     " confidence REAL NOT NULL, path BLOB, size INT NOT NULL, answer TEXT, sitting INT)",
-    "decisions (key TEXT PRIMARY KEY, example TEXT, earlier_type TEXT)",
+    "decisions (key TEXT PRIMARY KEY, example TEXT, earlier_type TEXT, UNIQUE (example, key))",
     "renamed (old TEXT PRIMARY KEY, new TEXT NOT NULL)",
     "forgotten (id TEXT, type TEXT, PRIMARY KEY (id, type))",
     "output (path BLOB NOT NULL)",
@@ -123,7 +123,7 @@ def _migrate(db: sqlite3.Connection, folder: Path, must: bool) -> None:
             db.execute("INSERT OR IGNORE INTO decisions SELECT id, id, NULL FROM sightings")
             disk.make_folder(folder / EXAMPLES, 0o700)
             labels.save_labels(db, folder)
-            labels.save_settings(db, folder)
+            labels.save_memory(db, folder)
     except sqlite3.OperationalError, OSError:
         if must:
             raise
@@ -157,4 +157,5 @@ def _format(db: sqlite3.Connection, folder: Path) -> int:
 
 
 def _error(folder: Path, problem: str) -> ModelError:
-    return ModelError(f"{folder}: the model folder {problem}")
+    kind = DamagedModelError if problem.startswith(_DAMAGED.partition("{")[0]) else ModelError
+    return kind(f"{folder}: the model folder {problem}")

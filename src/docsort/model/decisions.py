@@ -26,10 +26,10 @@ def is_forgotten(db: Connection, example: str, type: str) -> bool:
     return bool(db.execute(query, (example, _hashed(type))).fetchone())
 
 
-def follow_teaching(db: Connection, example: str, type: str) -> None:
-    """Note that an example is no longer forgotten, and that its type's name is in use."""
-    db.execute("DELETE FROM forgotten WHERE id = ?", (example,))
-    db.execute("DELETE FROM renamed WHERE old = ?", (type,))
+def follow_teaching(db: Connection, example: str, type: str) -> bool:
+    """Note that an example is not forgotten and its type's name is in use. Return whether that is news."""
+    count = db.execute("DELETE FROM forgotten WHERE id = ?", (example,)).rowcount
+    return count + db.execute("DELETE FROM renamed WHERE old = ?", (type,)).rowcount > 0
 
 
 def follow_renaming(db: Connection, old: str, new: str) -> None:

@@ -72,12 +72,20 @@ class ModelFolder:
         with transaction(self.folder) as db:
             return [Path(decode(path)) for (path,) in db.execute("SELECT * FROM output ORDER BY rowid DESC")]
 
-    def add_sorted_folder(self, folder: Path) -> None:
-        """Note the folder that is being sorted into, unless the model is read-only."""
-        if self.sorted_folders()[:1] != [folder.absolute()]:
+    def add_sorted_folder(self, folder: Path, is_latest: bool = True) -> None:
+        """Note a folder that is being sorted into, or just learned from, unless the model is read-only."""
+        known, path = self.sorted_folders(), encode(str(folder.absolute()))
+        if folder.absolute() not in (known[:1] if is_latest else known) and self.exists:
             with suppress(ModelError), transaction(self.folder, write=True) as db:
-                db.execute("DELETE FROM output WHERE path = ?", [path := encode(str(folder.absolute()))])
-                db.execute("INSERT INTO output VALUES (?)", [path])
+                db.execute("DELETE FROM output WHERE path = ?", [path])
+                rank = "max(rowid) + 1" if is_latest else "min(rowid) - 1"
+                db.execute(f"INSERT INTO output (rowid, path) SELECT {rank}, ? FROM output", [path])
+                labels.save_memory(db, self.folder)
+
+    def renamed(self) -> dict[str, str]:
+        """Return the present name of each type that was renamed, by its old one."""
+        with transaction(self.folder) as db:
+            return dict(db.execute("SELECT old, new FROM renamed"))
 
     def configure(self, **values: str) -> None:
         """Save settings."""
@@ -86,7 +94,7 @@ class ModelFolder:
         create(self.folder)
         with self._change() as db:
             db.executemany("REPLACE INTO settings VALUES (?, ?)", [(k, encode(v)) for k, v in values.items()])
-            labels.save_settings(db, self.folder)
+            labels.save_memory(db, self.folder)
             revise(db)
 
     def examples(self) -> list[Example]:
@@ -135,9 +143,9 @@ class ModelFolder:
                 " SET extractor = excluded.extractor, features = excluded.features",
                 (id, type, encode(name), _seal(extractor, features), features),
             )
-            self._label(db, id, type)
             if decision:
                 decisions.record(db, decision, id, earlier)
+            self._label(db, id, type)
             if earlier == type:
                 return Change.UNCHANGED
             revise(db)
@@ -157,6 +165,7 @@ class ModelFolder:
         """Mark a decision that teaches nothing as learned."""
         with transaction(self.folder, write=True) as db:
             decisions.record(db, decision)
+            labels.save_memory(db, self.folder)
 
     def withdraw(self, decision: str, id: str) -> str | None:
         """Learn that a file has no type. If a decision had made it an example, return the type it loses."""
@@ -165,6 +174,7 @@ class ModelFolder:
             decisions.record(db, decision)
             if type:
                 _forget(db, id, lasting=False)
+            labels.save_memory(db, self.folder)
         if type:
             self._erase()
         return type
@@ -229,6 +239,7 @@ class ModelFolder:
             revise(db)
             count = db.execute("UPDATE examples SET type = ? WHERE type = ?", (new, old)).rowcount
             labels.save_labels(db, self.folder, "type = ?", new)
+            labels.save_memory(db, self.folder)
             return count
 
     def _label(self, db: Connection, id: str, type: str) -> None:
@@ -236,7 +247,8 @@ class ModelFolder:
         db.execute("UPDATE examples SET type = ? WHERE id = ?", (type, id))
         labels.save_labels(db, self.folder, "id = ?", id)
         audit_log.answer(db, id, type)
-        decisions.follow_teaching(db, id, type)
+        if decisions.follow_teaching(db, id, type):
+            labels.save_memory(db, self.folder)
 
     @contextmanager
     def _change(self) -> Iterator[Connection]:
@@ -250,7 +262,7 @@ class ModelFolder:
     def _sweep(self, db: Connection) -> None:
         """Delete the files and labels that belong to no example."""
         if _revision(db):
-            kept = {labels.SETTINGS, *(id for (id,) in db.execute("SELECT id FROM examples"))}
+            kept = {labels.MEMORY, *(id for (id,) in db.execute("SELECT id FROM examples"))}
             for folder in filter(Path.is_dir, (self._files, self.folder / labels.LABELS)):
                 if strays := set(os.listdir(folder)) - kept:  # noqa: PTH208 - Paths take thrice as long.
                     sqlite.check(db)  # Damage may have hidden their rows.
@@ -263,6 +275,7 @@ class ModelFolder:
         if self.exists:
             with transaction(self.folder, write=True) as db:
                 self._sweep(db)
+                labels.save_memory(db, self.folder)
             # It needs free space, and the rows are already zeroed.
             with suppress(ModelError), explained(self.folder), disk.locked(self.folder):  # noqa: SIM117
                 with closing(sqlite.connect(self.folder / DATABASE)) as db:

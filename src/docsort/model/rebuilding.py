@@ -6,11 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from docsort import disk
-from docsort.errors import ModelError, UsageError
+from docsort.errors import DamagedModelError, UsageError
 from docsort.model import labels
 from docsort.model.database import DATABASE, create_tables, example_files, explained, revise
 from docsort.model.folder import ModelFolder
-from docsort.sqlite import encode
 
 UNLABELLED = "unlabelled"
 
@@ -22,23 +21,19 @@ def rebuild(model: Path) -> tuple[int, int]:
     """
     try:
         ModelFolder(model).check()
-    except ModelError as error:
-        if "is damaged" not in str(error):
-            raise
+    except DamagedModelError:
+        pass
     else:
         ModelFolder(model).require()
         raise UsageError(f"{model}: is not damaged, so there is nothing to rebuild.")
     with explained(model), disk.locked(model), closing(sqlite3.connect(":memory:")) as db:
         create_tables(db)
         revise(db)
-        settings = labels.load(model, labels.SETTINGS)
-        db.executemany("INSERT INTO settings VALUES (?, ?)", [(k, encode(v)) for k, v in settings.items()])
+        labels.restore_memory(db, model)
         files, labelled = example_files(model), 0
         for file in files:
-            label = labels.load(model, file.name)
-            if label.keys() >= {"type", "name"}:
-                row = file.name, label["type"], encode(label["name"])
-                labelled += db.execute("INSERT INTO examples VALUES (?, ?, ?, x'', x'')", row).rowcount
+            if labels.restore_label(db, model, file.name):
+                labelled += 1
             else:
                 disk.make_folder(model / UNLABELLED, 0o700)
                 file.replace(model / UNLABELLED / file.name)

@@ -1,6 +1,5 @@
 """Applies a person's word on documents: moves them, teaches the model, and takes an answer back."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import batched
@@ -19,7 +18,7 @@ from docsort.archive.documents import (
 )
 from docsort.errors import ConflictError, DocsortError, DocumentError, FolderError, GoneError, ModelError
 from docsort.model import Change
-from docsort.names import type_name
+from docsort.names import is_variant, type_name
 from docsort.pipeline.reclassify import AT_ONCE, Reclassifier
 from docsort.results import Reading
 from docsort.sorter import jobs as work
@@ -48,11 +47,9 @@ class Corrections:
 
     def __init__(self, reclassifier: Reclassifier) -> None:
         self._reclassifier, self._classifier = reclassifier, reclassifier.classifier
-        self._folder, self._archive, self._model = (
-            reclassifier.folder,
-            reclassifier.archive,
-            reclassifier.classifier.model,
-        )
+        self._folder, self._archive = reclassifier.folder, reclassifier.archive
+        self._model = reclassifier.classifier.model
+        self._in_hand: set[str | None] = set()  # The decisions that a running `correct` is about to teach.
 
     def correct(
         self,
@@ -89,6 +86,7 @@ class Corrections:
                         )
                         after = after if teaches(before) else replace(after, decision=None)
                     after = self._move(before, replace(after, folder=_home(before, after)), Kind.ANSWERED)
+                    self._in_hand.add(after.decision)
                     answers.reject(self._archive, after, answer.type if is_other else before.type)
             except (GoneError, ConflictError, FolderError) as error:
                 answer.passed[document.id] = error
@@ -102,19 +100,20 @@ class Corrections:
             answer.learned += self.teach(to_teach, is_explicit=True)
         except ModelError as error:  # The files have moved, and the decisions wait in the archive.
             answer.learned.append(Learned(None, answer.type or "", None, str(error)))
+        finally:
+            self._in_hand -= {each.decision for each in answer.documents}
         return answer
 
     def unlearned(self) -> list[Document]:
         """Return the documents whose decision the model has not learned, in the order of the decisions."""
-        keys = self._archive.column("SELECT decision FROM documents WHERE decision IS NOT NULL AND NOT gone")
-        new = json.dumps([*set(keys) - self._model.learned_decisions()] if keys else [])
-        found = self._archive.documents("decision IN (SELECT value FROM json_each(?)) AND NOT gone", new)
-        return sorted(
-            (each for each in found if each.by == PERSON), key=lambda each: (each.answer or 0, each.place)
-        )
+        with self._archive.locked():
+            found = answers.unlearned(self._archive, self._model.learned_decisions())
+            return [each for each in found if each.decision not in self._in_hand]
 
     def teach(self, documents: Sequence[Document], is_explicit: bool = False) -> Iterator[Learned]:
         """Have the model learn each document's decision. A move does not teach what it was told to forget."""
+        if documents:
+            self._model.add_sorted_folder(self._folder.root, is_latest=False)
         for some in batched(documents, AT_ONCE * self._classifier.jobs, strict=False):
             read = iter(self._reclassifier.read([each for each in some if each.type]))
             for document in some:
@@ -123,6 +122,8 @@ class Corrections:
                     [now] = self._archive.documents("number = ?", document.number)
                     is_current = now.decision == document.decision and now.content == document.content
                     learned = self._learn(now, reading, is_explicit) if is_current else None
+                    if learned and learned.change in (Change.MOVED, Change.REMOVED) and now.answer:
+                        self._recheck_earlier_answer(now)
                 if learned:
                     yield learned
 
@@ -135,35 +136,31 @@ class Corrections:
         with archive.locked():
             self._folder.refresh()
             answer = answer or answers.latest_answer(archive)
-            documents = archive.documents("answer = ? AND NOT gone", answer)
-            if not (answer and documents):
-                raise GoneError(
-                    "There is no such answer left to undo. To change a document's type, refile it."
-                )
-            retaught = [each for each in documents if self._is_retaught(each)]
-            for document in retaught:
-                archive.save(document, replace(document, answer=None))
-            if not (documents := [each for each in documents if each not in retaught]):
-                raise ConflictError(
-                    "Somebody has taught that document another type since, so it stays as it is."
-                )
-            earlier = [answers.before_answer(archive, each)[0] for each in documents]
+            documents = self._undoable(answer)
+            assert answer
+            pairs = [(each, answers.before_answer(archive, each)[0]) for each in documents]
+            keys = [now.decision for now, earlier in pairs if now.decision != earlier.decision]
             # First, so that nothing is filed by the old model once the filings are marked.
-            keys = [
-                now.decision
-                for now, then in zip(documents, earlier, strict=True)
-                if now.decision != then.decision
-            ]
             if learned := self._model.learned_decisions().intersection(keys):
                 self._model.unlearn(learned)
                 answers.mark_for_recheck(archive, answer, documents[0].type)
-            restored = [
-                self._restore(*each, answer, len(documents) == 1)
-                for each in zip(documents, earlier, strict=True)
-            ]
-        fresh = [now for now, then in zip(restored, earlier, strict=True) if now.decision != then.decision]
-        list(self.teach(fresh, is_explicit=True))
-        return restored
+            try:
+                return [self._restore(now, earlier, answer, len(pairs) == 1) for now, earlier in pairs]
+            finally:  # An answer that had removed an example, or that could not be taken back, is taught.
+                ids = {each.id for each in documents}
+                list(self.teach([each for each in self.unlearned() if each.id in ids]))
+
+    def _undoable(self, answer: int | None) -> list[Document]:
+        """Return the documents of an answer, without those that the model was taught otherwise since."""
+        documents = self._archive.documents("answer = ?", answer)
+        if not documents:
+            raise GoneError("There is no such answer left to undo. To change a document's type, refile it.")
+        retaught = [each for each in documents if self._is_retaught(each)]
+        for document in retaught:
+            self._archive.save(document, replace(document, answer=None))
+        if len(retaught) == len(documents):
+            raise ConflictError("Somebody has taught that document another type since, so it stays as it is.")
+        return [each for each in documents if each not in retaught]
 
     def _rejected(self, document: Document, type: str | None, answer: int) -> Document:
         """Return a document as it is once a person has said that it is not of this type."""
@@ -177,7 +174,7 @@ class Corrections:
                 f"{self._folder.root}: is read-only. Change its permissions, or work on a copy."
             )
         try:
-            return filing.move(self._archive, filing.Change(before, after, kind, PERSON, cause))
+            return filing.move(self._archive, filing.Filing(before, after, kind, PERSON, cause))
         except DocumentError as error:
             raise FolderError(f"{self._archive.path_of(before)}: {error}") from error
 
@@ -207,6 +204,12 @@ class Corrections:
             return Learned(item.path, document.type, None, work.failure(error).reason)
         return Learned(item.path, document.type, change)
 
+    def _recheck_earlier_answer(self, document: Document) -> None:
+        """Mark what docsort has filed because of the answer that a document's latest one replaces."""
+        earlier, _ = answers.before_answer(self._archive, document)
+        if earlier.answer:
+            answers.mark_for_recheck(self._archive, earlier.answer, earlier.type)
+
     def _is_retaught(self, document: Document) -> bool:
         """Return whether the model was taught another type for a document after it had learned its answer."""
         example = self._model.find(document.content)
@@ -216,30 +219,25 @@ class Corrections:
     def _restore(self, document: Document, earlier: Document, answer: int, is_alone: bool) -> Document:
         """Put a document back as it was before its answer, in the archive and in the audit."""
         archive, type = self._archive, self._model.types().get(earlier.type or "", earlier.type)
-        has_undo_since = archive.query(
-            "SELECT 1 FROM events WHERE number > ? AND kind = ? AND cause != ? LIMIT 1",
-            answer,
-            Kind.UNDONE,
-            answer,
-        )
         after = replace(
             earlier,
+            name=earlier.name if is_variant(document.name, earlier.name) else document.name,
             folder=earlier.folder if type == earlier.type else folder_for(ACCEPTED, type),
             type=type,
             content=document.content,
             size=document.size,
             modified=document.modified,
-            gone=False,
+            gone=document.gone,
             hold=earlier.hold or (Hold.UNDONE if is_alone and earlier.is_waiting else None),
-            recheck=earlier.recheck or (earlier.is_filed_by_docsort and bool(has_undo_since)),
+            recheck=earlier.recheck
+            or (earlier.is_filed_by_docsort and answers.has_undo_since(archive, answer)),
         )
         if after.folder == document.folder:
             after = replace(after, name=document.name)
         if after.type and after.decision and not document.type:  # The answer had removed its example.
             after = replace(after, decision=answers.next_decision(archive, after))
         after = self._move(document, after, Kind.UNDONE, answer)
-        with archive.transaction():
-            archive.query("DELETE FROM rejections WHERE content = ? AND answer = ?", after.content, answer)
+        answers.withdraw_rejections(archive, after.content, answer)
         filed = [each for each in archive.with_content(after.content) if each.is_unchecked]
         if filed and self._folder.audit_log.find(after.content) and not self._model.find(after.content):
             self._folder.audit_log.reopen(after.content, archive.path_of(filed[0]))

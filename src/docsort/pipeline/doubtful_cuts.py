@@ -40,12 +40,8 @@ class DoubtfulCuts:
     """Finds and settles the doubtful cuts of one sorted folder. Thread-safe."""
 
     def __init__(self, classifier: Classifier, cutter: Batches, folder: SortedFolder) -> None:
-        self._classifier, self._cutter, self._folder, self._archive = (
-            classifier,
-            cutter,
-            folder,
-            folder.archive,
-        )
+        self._classifier, self._cutter = classifier, cutter
+        self._folder, self._archive = folder, folder.archive
 
     def waiting(self) -> list[DoubtfulRun]:
         """Return the runs that wait for a person, oldest first."""
@@ -72,10 +68,8 @@ class DoubtfulCuts:
                 self._cutter, stage, run.cuts.name, [each for each in groups if each not in old], run.pages
             )
             documents = batches.documents_of(self._archive, run.cuts.key)
-            ingest, source = (
-                Ingest(self._classifier, self._cutter, self._folder, move=True),
-                documents[min(old)].source,
-            )
+            ingest = Ingest(self._classifier, self._cutter, self._folder, move=True)
+            source = documents[min(old)].source
             scans = dict(zip(groups, ingest.read([(old | drafts)[each] for each in groups]), strict=True))
 
             def file(pages: Pages) -> Part:
@@ -103,10 +97,8 @@ class DoubtfulCuts:
         archive = self._archive
         with archive.locked():
             for cuts in batches.load(archive, "recutting AND key = ifnull(?, key)", key):
-                documents, planned = (
-                    batches.documents_of(archive, cuts.key),
-                    {part.pages for part in cuts.parts},
-                )
+                documents = batches.documents_of(archive, cuts.key)
+                planned = {part.pages for part in cuts.parts}
                 intact = {pages for pages, each in documents.items() if self._is_intact(each)}
                 safe = {page for pages in planned & intact for page in pages}
                 spare = [documents[pages] for pages in intact - planned if safe >= {*pages}]

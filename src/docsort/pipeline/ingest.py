@@ -18,7 +18,7 @@ from docsort.names import is_variant, part_stem
 from docsort.pipeline.reclassify import Reclassifier
 from docsort.reading.files import find_files, writing_in
 from docsort.reading.sources import Input, as_input
-from docsort.results import Batch, Cutting, Lines, Part, Progress, ReadLine, Result, Status
+from docsort.results import Batch, Cutting, Lines, Part, Progress, Result, Status
 from docsort.sorter.classifier import Classifier
 from docsort.sorter.jobs import failure
 from docsort.splitting.batches import Batches, failed
@@ -38,6 +38,11 @@ class Scan:
     lines: Lines
     revision: str  # Of the model that gave the results.
     cuts: Cuts | None = None
+
+    @property
+    def failure(self) -> str | None:
+        """Why the file cannot be read, if it cannot."""
+        return self.results[0].reason if [each.status for each in self.results] == [Status.ERROR] else None
 
 
 @dataclass(frozen=True)
@@ -65,12 +70,8 @@ class Ingest:
         move: bool,
         cutting: Cutting | None = None,
     ) -> None:
-        self._classifier, self._cutter, self._folder, self._archive = (
-            classifier,
-            cutter,
-            folder,
-            folder.archive,
-        )
+        self._classifier, self._cutter = classifier, cutter
+        self._folder, self._archive = folder, folder.archive
         self._move, self._cutting = move, cutting
         self._reclassifier, self._claimed = Reclassifier(classifier, folder), set[str]()
 
@@ -122,6 +123,7 @@ class Ingest:
         try:
             with self._archive.locked(), transfer.filing_in(self._folder.root):
                 version = transfer.checked_version(scan.path, scan.content)
+                self._folder.follow_renames()
                 result = answers.allowed(self._archive, scan.content, result)
                 if document := self._filed_already(scan, result, version):
                     return self._report(document, result)
@@ -139,7 +141,8 @@ class Ingest:
         namesakes = [
             each
             for each in archive.with_content(scan.content)
-            if each.id not in self._claimed and is_variant(each.source_name, scan.path.name)
+            if each.id not in self._claimed
+            if each.source == scan.source or is_variant(each.source_name, scan.path.name)
         ]
         for namesake in sorted(namesakes, key=lambda each: (each.source != scan.source, not each.type)):
             document = self._folder.locate(namesake)
@@ -176,11 +179,8 @@ class Ingest:
 
     def _cut(self, file: Path, cutting: Cutting, progress: Progress) -> Scan:
         """Cut a file as it was cut before, if any of those documents is left, and else anew."""
-        content, revision, lines = (
-            disk.content_hash(file),
-            self._classifier.model.revision(),
-            dict[int, list[ReadLine]](),
-        )
+        content, revision = disk.content_hash(file), self._classifier.model.revision()
+        lines: Lines = {}
         key = batches.key_of(content, file.name, cutting)
         if earlier := self._earlier_cuts(key):
             spans = [Span([*pages], [*doubts]) for pages, doubts in earlier.parts]
@@ -268,6 +268,13 @@ def staging(root: Path, key: str) -> Iterator[Path]:
                 yield folder
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_stagings(root: Path) -> None:
+    """Delete the parts that killed runs have left unfiled. Their batches still hold those pages."""
+    for folder in root.glob(".docsort-parts-*"):
+        with disk.locked(folder):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_parts(

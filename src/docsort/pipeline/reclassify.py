@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import batched
 
 from docsort.archive import answers, filing, readings
-from docsort.archive.documents import ASIDE, ERROR, Document, Kind, folder_for
+from docsort.archive.documents import ASIDE, DOCSORT, ERROR, IS_TO_RECHECK, Document, Kind, folder_for
 from docsort.archive.folder import SortedFolder
 from docsort.archive.transfer import CHANGED
 from docsort.errors import DocumentError
@@ -43,14 +43,7 @@ class Reclassifier:
             if isinstance(found, DocumentError) or found[0].content != document.content:
                 fresh.append(found if isinstance(found, DocumentError) else DocumentError(CHANGED))
                 continue
-            with archive.transaction():
-                if holders := archive.with_content(document.content):  # It may have left meanwhile.
-                    readings.add_lines(archive, document.content, extractor, found[1])
-                    archive.query(
-                        "UPDATE documents SET pages = ? WHERE content = ?", found[0].pages, document.content
-                    )
-                if any(each.is_waiting or each.recheck for each in holders):
-                    readings.cache_reading(archive, found[0])
+            readings.keep_reading(archive, *found)
             fresh.append(found[0])
         return [reading or fresh.pop(0) for reading in cached]
 
@@ -79,18 +72,13 @@ class Reclassifier:
         """
         archive = self.archive
         with archive.locked():
+            self.folder.follow_renames()
             before = self.folder.locate(document)
             if before.gone or (before.content, before.answer) != (document.content, document.answer):
                 return before
             result = answers.allowed(archive, before.content, result)
-            if before.type:
-                may_move = before.recheck or (afresh and bool(result.type) and not before.is_decided)
-            else:
-                may_move = (
-                    before.status != ASIDE and not before.hold and bool(result.type or not before.is_decided)
-                )
             if (
-                not may_move
+                not _may_move(before, result, afresh)
                 or result.status == ERROR
                 or (result.status, result.type) == (before.status, before.type)
             ):
@@ -107,7 +95,7 @@ class Reclassifier:
         """Decide again each filing whose model no longer stands, and return those that move."""
         moved = []
         for some in batched(
-            self.archive.documents("recheck AND NOT gone"), AT_ONCE * self.classifier.jobs, strict=False
+            self.archive.documents(IS_TO_RECHECK), AT_ONCE * self.classifier.jobs, strict=False
         ):
             model = self.classifier.reader.model()
             for document, (_, found) in zip(some, self.decide(model, some, Rank.USUAL), strict=True):
@@ -115,14 +103,14 @@ class Reclassifier:
                 moved += [after] if after.place != document.place else []
         return moved
 
-    def change(self, document: Document, result: Result, revision: str, kind: Kind) -> filing.Change:
+    def change(self, document: Document, result: Result, revision: str, kind: Kind) -> filing.Filing:
         """Return the change by which docsort files a document under a result. Hold the archive's lock."""
         after = replace(
             document,
             folder=folder_for(result.status, result.type),
             status=result.status.value,
             type=result.type,
-            by="docsort",
+            by=DOCSORT,
             confidence=result.confidence,
             reason=result.reason,
             pages=result.pages,
@@ -130,9 +118,18 @@ class Reclassifier:
             recheck=bool(result.type) and revision != self.classifier.model.revision(),
         )
         cause = answers.latest_answer(self.archive, result.type) if result.type else None
-        return filing.Change(document if document.number else None, after, kind, cause=cause)
+        return filing.Filing(document if document.number else None, after, kind, cause=cause)
 
     def offer(self, document: Document, result: Result) -> None:
         """Draw lots for a spot check of a document that docsort has just filed."""
         if not self.archive.is_copy:
             self._audit.offer(self.archive.path_of(document), result)
+
+
+def _may_move(document: Document, result: Result, afresh: bool) -> bool:
+    """Return whether docsort may take a document from where it is, for this result."""
+    if document.type:
+        return document.recheck or (afresh and bool(result.type) and not document.is_decided)
+    if document.is_decided:  # A person has put it in a tray.
+        return document.is_waiting and not document.hold and bool(result.type)
+    return document.status != ASIDE and not document.hold

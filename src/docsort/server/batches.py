@@ -29,7 +29,7 @@ class DoubtfulPages:
     doubts: list[int]
 
 
-class Cuts(BaseModel):
+class ChosenCuts(BaseModel):
     """Where a person cuts some pages."""
 
     starts: Annotated[list[int], Field(description="The pages that start a document. The first always does.")]
@@ -59,8 +59,8 @@ async def sort_batch(file: UploadFile, cutting: Asked, service: CurrentService, 
     def work(item: Input) -> Batch:
         with item.open() as content:
             scan, filed = service.upload(item.path or "", content, cutting)
-        if scan.results and not filed:
-            raise HTTPException(422, scan.results[0].reason)
+        if scan.failure:
+            raise HTTPException(422, scan.failure)
         batch = as_batch(scan, filed)
         return replace(batch, documents=tuple(_placed(part, service) for part in batch.documents))
 
@@ -95,7 +95,7 @@ def cut_thumbnail(id: str, number: int, service: CurrentService) -> Jpeg:
 
 
 @router.post("/cuts/{id}")
-def settle_cuts(id: str, cuts: Cuts, service: CurrentService) -> list[Part]:
+def settle_cuts(id: str, cuts: ChosenCuts, service: CurrentService) -> list[Part]:
     """Cut the pages there, and file each document as the hot folder would."""
     parts = service.cuts.settle(id, cuts.starts)
     service.wake()

@@ -60,7 +60,7 @@ def get_document(id: str, service: CurrentService) -> WithHistory:
     """Give one document with its history, also if its file has left the sorted folder."""
     if not (document := service.archive.get(id)):
         raise GoneError("There is no such document.")
-    found = shown(service.archive, service.folder.locate(document))
+    found = shown(service.archive, document)
     return WithHistory(
         **vars(found), history=events(service.archive, "document = ? ORDER BY number", document.number)
     )

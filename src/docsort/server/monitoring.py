@@ -14,6 +14,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from docsort.archive.documents import IS_FAILED
 from docsort.archive.search import outcomes
 from docsort.results import Status
 from docsort.server.schemas import CurrentService, gives, refusal
@@ -137,7 +138,7 @@ def status(service: CurrentService, request: Request) -> Standing:
         unknown=kinds[Question.UNKNOWN],
         checks=kinds[Question.CHECK],
         cuts=len(service.cuts.waiting()),
-        failed=service.count_failures(),
+        failed=service.archive.count(IS_FAILED),
         arriving=len(service.hot or ()),
         unread=len(unread),
         undecided=len(undecided),
@@ -165,10 +166,7 @@ def get_overview(service: CurrentService) -> Overview:
         days,
         sum(day.filed for day in days) / total if total else None,
         Audit(**figures, tightened=report.tightening is not None),
-        [
-            Failure(each.name, each.reason)
-            for each in service.failures("ORDER BY number DESC LIMIT ?", FAILURES)
-        ],
+        [Failure(each.name, each.reason) for each in service.newest_failures(FAILURES)],
     )
 
 

@@ -67,7 +67,7 @@ class Turn(BaseModel):
     count: Annotated[int, Field(ge=0, le=10)] = 3
 
 
-class Answer(BaseModel):
+class GivenAnswer(BaseModel):
     """A person's word on some documents."""
 
     reviews: Annotated[list[str], Field(description="The ids of the documents that are of the type.")] = []
@@ -121,7 +121,7 @@ def list_groups(service: CurrentService) -> list[Group]:
 
 
 @router.post("/answers")
-def answer(answer: Answer, service: CurrentService) -> Receipt:
+def answer(answer: GivenAnswer, service: CurrentService) -> Receipt:
     """File any documents under this type, and teach it. What still waits is then decided again."""
     given = service.reviews.answer(answer.reviews, answer.type, answer.others, answer.overrule)
     service.wake()

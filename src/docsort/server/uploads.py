@@ -18,7 +18,7 @@ router = APIRouter(prefix="/api", tags=["documents"])
 
 
 @dataclass(frozen=True, kw_only=True)
-class Filed(Result):
+class Uploaded(Result):
     """A result, with the document's id and its place in the sorted folder."""
 
     id: str
@@ -40,14 +40,14 @@ async def classify(file: UploadFile, service: CurrentService, request: Request) 
 
 
 @router.post("/documents")
-async def sort(file: UploadFile, service: CurrentService, request: Request) -> Filed:
+async def sort(file: UploadFile, service: CurrentService, request: Request) -> Uploaded:
     """File a document as the hot folder would. `destination` is its place in the sorted folder."""
 
-    def work(item: Input) -> Filed:
+    def work(item: Input) -> Uploaded:
         with item.open() as content:
             scan, filed = service.upload(item.path or "", content)
         result = replace(_counted(filed[0].result if filed else scan.results[0], request), path=item.path)
-        return Filed(
+        return Uploaded(
             **vars(result), id=filed[0].id or "", destination=service.place_of(filed[0].destination or "")
         )
 

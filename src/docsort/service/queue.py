@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from docsort.archive.documents import Document, Hold
+from docsort.archive.documents import IS_WAITING, Document, Hold
 from docsort.archive.folder import SortedFolder
 
 HOLD_SECONDS = 30
@@ -32,7 +32,7 @@ class Queue:
     def version(self) -> tuple[object, ...]:
         """Return a value that differs after any change to what waits."""
         audit_log = self._folder.audit_log
-        return self._folder.archive.last_event(), audit_log.count_waiting(), audit_log.edition()
+        return self._folder.archive.version(), audit_log.count_waiting(), audit_log.edition()
 
     def waiting(self) -> dict[str, Document]:
         """Return, by id and oldest first, the documents in the trays and those drawn for a spot check."""
@@ -71,13 +71,9 @@ class Queue:
             return dict(self._turns)
 
     def _query(self, _version: object) -> dict[str, Document]:
-        archive, offered = (
-            self._folder.archive,
-            json.dumps([each.id for each in self._folder.audit_log.waiting()]),
-        )
-        in_trays = archive.documents(
-            "type IS NULL AND gone = 0 AND status IN ('review', 'unknown') AND hold IS NOT ?", Hold.CUT
-        )
+        archive = self._folder.archive
+        offered = json.dumps([each.id for each in self._folder.audit_log.waiting()])
+        in_trays = archive.documents(f"{IS_WAITING} AND hold IS NOT ?", Hold.CUT)
         drawn = archive.documents("content IN (SELECT value FROM json_each(?)) ORDER BY number DESC", offered)
         checks = {each.content: each for each in drawn if each.is_unchecked}
         return {

@@ -20,7 +20,7 @@ from docsort.pipeline.reclassify import Reclassifier
 from docsort.reading.viewing import Mark
 from docsort.results import Explanation, LineCheck, Result, Status
 from docsort.service.queue import Queue
-from docsort.service.reclassify import WaitingResults
+from docsort.service.waiting_results import WaitingResults
 from docsort.sorter.reader import marks
 from docsort.workers.tasks import Rank
 
@@ -79,7 +79,7 @@ class Reviews:
     def get(self, id: str) -> Document:
         """Return the document with this id, if its file is in the sorted folder."""
         document = self._archive.get(id)
-        if not document or (document := self._folder.locate(document)).gone:
+        if not (document and self._folder.is_as_recorded(document)):
             raise GoneError(GONE)
         return document
 
@@ -103,7 +103,9 @@ class Reviews:
         model = self._classifier.reader.model()
         [(reading, found)] = self._reclassifier.decide(model, [document], Rank.AWAITED, grounds=True)
         beliefs = {each.type: each.belief for each in found.result.candidates}
-        types = list(dict.fromkeys(filter(None, [document.type, found.result.best, *beliefs])))[:CANDIDATES]
+        rejected = answers.rejected_types(self._archive, document.content)
+        likeliest = dict.fromkeys([document.type, found.result.best, *beliefs])
+        types = [type for type in likeliest if type and type not in rejected][:CANDIDATES]
         choices = [Choice(type, beliefs.get(type), self._nearest_example(type, found)) for type in types]
         pages = reading.pages if reading else int(found.result.status is Status.BLANK)
         shown = marks(reading, found) if reading else []

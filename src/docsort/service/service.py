@@ -1,5 +1,6 @@
 """Builds the service from its parts, and runs its background jobs."""
 
+import hashlib
 import io
 import logging
 import os
@@ -15,14 +16,15 @@ from typing import BinaryIO
 from docsort import disk
 from docsort.api import Sorter
 from docsort.archive import readings
-from docsort.archive.documents import ERROR, ORIGINALS, TRAYS, Document
+from docsort.archive.documents import IS_FAILED, ORIGINALS, TRAYS, Document
 from docsort.archive.listing import Differences
+from docsort.archive.notes import passed_over
 from docsort.errors import DocumentError, FolderError, UsageError
 from docsort.inputs import uploads
 from docsort.inputs.hot_folder import Handlers, HotFolder
 from docsort.model import Example
 from docsort.pipeline.doubtful_cuts import DoubtfulCuts
-from docsort.pipeline.ingest import Filed, Ingest, Scan
+from docsort.pipeline.ingest import Filed, Ingest, Scan, remove_stagings
 from docsort.pipeline.reclassify import Reclassifier
 from docsort.reading.sources import as_input
 from docsort.results import Cutting, Status, StrPath
@@ -33,8 +35,6 @@ DEFAULT_INTO = Path("docsort-sorted")
 REASON = ".reason.txt"  # Added to the name of a file that failed.
 THOROUGH_SECONDS = 3600  # Between two looks at every file, which alone notice one that was edited in place.
 THUMBNAILS = 256  # Of examples, that are kept: one for each type that the queue may offer, in 6 MB.
-
-_FAILED = f"type IS NULL AND gone = 0 AND status = '{ERROR}'"
 
 log = logging.getLogger(__name__)
 
@@ -59,13 +59,15 @@ class Service:
         self.into = Path(os.path.abspath(root))  # noqa: PTH100 - Links stay links.
         self.sorter, self.folder, self.background = sorter, sorter.sorted_folder(self.into), Background()
         self.archive = self.folder.archive
+        self.folder.check()
         self.reviews = Reviews(Reclassifier(sorter, self.folder))
         self.cuts = DoubtfulCuts(sorter, sorter.cutter, self.folder)
         self.taken = Counter[Status]()  # The documents that this process has put in the folder.
         self.advice = lru_cache(1)(lambda revision: sorter.advice())
         self.example_thumbnail = lru_cache(THUMBNAILS)(self._example_thumbnail)
         self._to_read, self._to_decide = threading.Event(), threading.Event()
-        self._unsettled, self._next_thorough = Differences(), 0.0
+        self._last_found, self._next_thorough = Differences(), 0.0
+        self._notes: set[str] = set()  # On what was passed over, as far as the log has them.
         self._taught_to, self._explained_to = -1, -1  # The numbers of events.
         self.hot = self._hot_folder(watch, settle, cutting) if watch else None
         if into or self.archive.exists:
@@ -74,6 +76,7 @@ class Service:
             sorter.model.add_sorted_folder(self.into)
             self.cuts.finish_recutting()
         uploads.remove_leftovers(self.into)
+        remove_stagings(self.into)
 
     def start(self) -> None:
         """Start the background jobs."""
@@ -103,22 +106,27 @@ class Service:
         """File an upload as the hot folder would. One that cannot be read is not kept, and is not filed."""
         self._prepare()
         with uploads.received(self.into, name, content) as path:
-            scan = replace(self._read(cutting, path), source=name)
-            is_unreadable = [each.status for each in scan.results] == [Status.ERROR]
-            return scan, [] if is_unreadable else self._file(cutting, scan)
+            scan = replace(self.read(cutting, path), source=name)
+            return scan, [] if scan.failure else self.file(cutting, scan)
 
-    def notice_moves(self) -> None:
-        """Record and learn what people have done in a file manager, once it is the same at two looks."""
+    def notice_moves(self) -> bool:
+        """Record and learn what people have done in a file manager, and return whether there was anything.
+
+        It waits until the differences are the same at two looks, so that it never sees half of a large move.
+        """
         is_thorough = time.monotonic() >= self._next_thorough and self.archive.exists
         found = self.folder.differences(is_thorough)
-        is_settled, self._unsettled = not found or found == self._unsettled, found
-        if is_settled:
+        at_rest, self._last_found = found.at_rest_since(self._last_found), found
+        if at_rest is not None:
             if is_thorough:
-                self.folder.check()
                 readings.drop_cached_readings(self.archive)
                 self.reviews.results.drop_old()
                 self._next_thorough = time.monotonic() + THOROUGH_SECONDS
-            self.folder.refresh(found=found)
+            self.folder.refresh(found=at_rest)
+            for note in passed_over(self.folder, []) if at_rest else ():
+                if note not in self._notes:
+                    log.info("%s", note)
+                    self._notes.add(note)
         last = self.archive.last_event()
         if self.archive.query(
             "SELECT 1 FROM events WHERE number > ? AND by = 'person' LIMIT 1", self._taught_to
@@ -128,18 +136,15 @@ class Service:
                 log.info("%s: %s", each.path, each.error or f"{each.change} as an example of {each.type}.")
             self.wake()
         self._taught_to = last
+        return at_rest is not None and (is_thorough or bool(at_rest))
 
     def place_of(self, path: StrPath) -> str:
         """Return a path under the sorted folder, as programs are told it."""
         return Path(path).relative_to(self.into).as_posix()
 
-    def failures(self, condition: str = "", *values: object) -> list[Document]:
-        """Return the documents that could not be read, as far as they meet a further SQL condition."""
-        return self.archive.documents(f"{_FAILED} {condition}", *values)
-
-    def count_failures(self) -> int:
-        """Return how many documents could not be read."""
-        return int(self.archive.column(f"SELECT count(*) FROM documents WHERE {_FAILED}")[0])
+    def newest_failures(self, count: int) -> list[Document]:
+        """Return the latest documents that could not be read."""
+        return self.archive.documents(f"{IS_FAILED} ORDER BY number DESC LIMIT ?", count)
 
     def _hot_folder(self, inbox: Path, settle: float, cutting: Cutting | None) -> HotFolder:
         below = disk.parts_below(inbox, self.into)
@@ -149,8 +154,8 @@ class Service:
             raise UsageError(f"{inbox}: is part of the model. Watch a folder of its own.")
         self.archive.hot_folder = below[0] if below else None
         handlers = Handlers(
-            partial(self._read, cutting),
-            partial(self._file, cutting),
+            partial(self.read, cutting),
+            partial(self.file, cutting),
             lambda: self.sorter.reader.model().edition,
             self.background.guarded,
             self.background.solved,
@@ -167,26 +172,30 @@ class Service:
             self.folder.prepare([self.hot.inbox] if self.hot is not None else [])
             self.sorter.model.add_sorted_folder(self.into)
 
-    def _read(self, cutting: Cutting | None, path: Path) -> Scan:
-        [scan] = Ingest(self.sorter, self.sorter.cutter, self.folder, True, cutting).read([path])
+    def read(self, cutting: Cutting | None, path: Path) -> Scan:
+        """Classify one file, or cut it."""
+        [scan] = self._ingest(cutting).read([path])
         return scan
 
-    def _file(self, cutting: Cutting | None, scan: Scan) -> list[Filed]:
+    def file(self, cutting: Cutting | None, scan: Scan) -> list[Filed]:
+        """Move a file that was read into the sorted folder, unless somebody has taken it away meanwhile."""
         self._prepare()
-        filed = Ingest(self.sorter, self.sorter.cutter, self.folder, True, cutting).file(scan)
+        filed = self._ingest(cutting).file(scan)
         for each in filed:
+            if each.problem and not os.path.lexists(scan.path):
+                return []
             if each.problem:
                 raise FolderError(f"{scan.source}: {each.problem}")
             self.taken[each.result.status] += 1
-            log.info(
-                "%s -> %s%s",
-                scan.source,
-                each.destination,
-                "" if each.result.type else f"  {each.result.reason}",
-            )
+            # Any other reason may quote the document.
+            reason = f"  {each.result.reason}" if each.result.status is Status.ERROR else ""
+            log.info("%s -> %s%s", scan.source, each.destination, reason)
             if not each.result.type:
                 self._to_read.set()
         return filed
+
+    def _ingest(self, cutting: Cutting | None) -> Ingest:
+        return Ingest(self.sorter, self.sorter.cutter, self.folder, move=True, cutting=cutting)
 
     def _read_some(self) -> bool:
         if is_busy := self.reviews.results.read_some():
@@ -194,17 +203,15 @@ class Service:
         return is_busy
 
     def _explain_failures(self) -> None:
-        """Write the reason beside each file that has failed since the last round, if it has none."""
-        last, since = (
-            self.archive.last_event(),
-            "AND number IN (SELECT document FROM events WHERE number > ?)",
-        )
-        for document in self.failures(since, self._explained_to) if last != self._explained_to else ():
-            note, text = (
-                Path(f"{self.archive.path_of(document)}{REASON}"),
-                f"{document.reason}\n".encode(errors="replace"),
-            )
-            if not os.path.lexists(note):
+        """Write the reason beside each file that has failed since the last round."""
+        last = self.archive.last_event()
+        condition = f"{IS_FAILED} AND number IN (SELECT document FROM events WHERE number > ?)"
+        for document in (
+            self.archive.documents(condition, self._explained_to) if last != self._explained_to else ()
+        ):
+            note = Path(f"{self.archive.path_of(document)}{REASON}")
+            text = f"{document.reason}\n".encode(errors="replace")
+            if disk.content_hash(note) != hashlib.sha256(text).hexdigest():
                 # A name can be too long for more. The reason is then only in the archive.
                 with (
                     suppress(OSError),

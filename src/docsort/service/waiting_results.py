@@ -5,9 +5,11 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
-from docsort.archive.documents import Document
+from docsort.archive import readings
+from docsort.archive.documents import IS_TO_RECHECK, Document
 from docsort.errors import DocumentError, FolderError
 from docsort.pipeline.reclassify import AT_ONCE, Reclassifier
 from docsort.results import Result
@@ -32,21 +34,21 @@ class WaitingResults:
     def __init__(self, reclassifier: Reclassifier, queue: Queue) -> None:
         self._reclassifier, self._archive, self._queue = reclassifier, reclassifier.archive, queue
         self._classifier = reclassifier.classifier
-        self._decided: dict[tuple[str, str], _Decided] = {}  # By id and content.
+        self._decided: dict[tuple[str, str, int | None], _Decided] = {}
         self._unreadable: dict[str, Result] = {}  # By content.
         self.cleared = 0  # How many waited, and were filed with no person.
         self.changes = 0  # How often a document's status by the model has changed.
 
     def result(self, document: Document) -> Result | None:
         """Return a document's latest result, unless it has not been read."""
-        decided = self._decided.get((document.id, document.content))
+        decided = self._decided.get(_key(document))
         return decided.result if decided else self._unreadable.get(document.content)
 
     def work(self, model: Snapshot) -> tuple[list[Document], list[Document]]:
         """Return the documents that are still to be read, and those that this model is still to decide."""
         documents = [each for each in self._queue.waiting().values() if not each.type]
-        documents += self._archive.documents("recheck AND NOT gone")
-        read, shown = self._read_contents(model), self._queue.on_screen()
+        documents += self._archive.documents(IS_TO_RECHECK)
+        read, shown = readings.cached_contents(self._archive, model.extractor), self._queue.on_screen()
         unread = [
             each for each in documents if each.content not in read and each.content not in self._unreadable
         ]
@@ -55,20 +57,29 @@ class WaitingResults:
 
     def read_some(self) -> bool:
         """Read some documents with time that nothing else wants, and return whether there were any."""
-        some = self.work(self._classifier.reader.model())[0][: READ_AT_ONCE * self._classifier.jobs]
+        unread, _ = self.work(self._classifier.reader.model())
+        some = list(
+            islice(
+                filter(self._reclassifier.folder.is_as_recorded, unread), READ_AT_ONCE * self._classifier.jobs
+            )
+        )
         for document, reading in zip(some, self._reclassifier.read(some, Rank.SPARE), strict=True):
-            if isinstance(reading, DocumentError) and self._reclassifier.folder.locate(document) == document:
+            # One that was only moved meanwhile is read at its new place.
+            if isinstance(reading, DocumentError) and self._archive.is_in_place(document):
                 self._unreadable[document.content] = result_of(reading)
         self.changes += bool(some)
         return bool(some)
 
     def decide_some(self) -> bool:
         """Decide the documents that have gone longest without, and return whether there were any."""
-        never = _Decided("", 0, result_of(DocumentError()))
         stale = self.work(self._classifier.reader.model())[1]
         count = AT_ONCE * self._classifier.jobs
         self.decide(
-            heapq.nsmallest(count, stale, lambda each: self._decided.get((each.id, each.content), never).time)
+            heapq.nsmallest(
+                count,
+                stale,
+                lambda each: self._decided[_key(each)].time if _key(each) in self._decided else 0,
+            )
         )
         return bool(stale)
 
@@ -77,7 +88,7 @@ class WaitingResults:
     ) -> None:
         """Decide those of the documents that are read and that the model has changed for, and refile them."""
         model = self._classifier.reader.model()
-        read, trouble = self._read_contents(model), None
+        read, trouble = readings.cached_contents(self._archive, model.extractor), None
         stale = [each for each in documents if self._is_stale(each, model, read)]
         for document, (_, found) in zip(stale, self._reclassifier.decide(model, stale, rank), strict=True):
             edition, result, earlier = "", replace(found.result, path=None), self.result(document)
@@ -92,7 +103,7 @@ class WaitingResults:
                     edition = model.edition
             except DocumentError as error:
                 trouble = FolderError(f"{self._archive.path_of(document)}: {error}")
-            self._decided[document.id, document.content] = _Decided(edition, time.monotonic(), result)
+            self._decided[_key(document)] = _Decided(edition, time.monotonic(), result)
         if trouble:
             raise trouble
 
@@ -110,11 +121,13 @@ class WaitingResults:
         if after.place != before.place:
             log.info("%s -> %s", self._archive.path_of(before), self._archive.path_of(after))
 
-    def _read_contents(self, model: Snapshot) -> set[str]:
-        return set(self._archive.column("SELECT content FROM features WHERE extractor = ?", model.extractor))
-
     def _is_stale(self, document: Document, model: Snapshot, read: set[str]) -> bool:
         """Return whether a document is to be decided. A spot check is about its first answer."""
-        decided = self._decided.get((document.id, document.content))
+        decided = self._decided.get(_key(document))
         is_due = document.recheck if document.type else not decided or decided.edition != model.edition
         return bool(is_due) and document.content in read
+
+
+def _key(document: Document) -> tuple[str, str, int | None]:
+    """Return what a document's result depends on, beside the model."""
+    return document.id, document.content, document.answer
