@@ -117,6 +117,8 @@ def test_keys_answer_and_undo(browser, serve, into):
         assert set(documents(into)) == {f"{second}/a.pdf", "form-fr/b.pdf", "2024 q1/c.pdf", "_aside/d.pdf"}
         assert ("a.pdf" in names(server, second), names(server, "2024 q1")) == (True, ["c.pdf"])
 
+        page.reload()
+        expect(page.get_by_role("heading", name="All clear")).to_be_visible()
         page.keyboard.press("ArrowLeft")
         press(page, "d.pdf", "Control+z", "ArrowLeft", "ArrowLeft")
         on_screen(page, "a.pdf")

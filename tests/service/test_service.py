@@ -24,7 +24,7 @@ class Running:
 
     def catch_up(self):
         for _ in range(2):
-            self.service.notice_moves()
+            self.service.moves.look()
         results = self.service.reviews.results
         while results.read_some() or results.decide_some():
             pass
@@ -117,7 +117,7 @@ def test_nothing_is_concluded_while_files_are_still_being_moved(running, sorted_
     first = sorted_office.one("bill-0").id
     for name in ("bill/bill-0", "bill/bill-1", "bill/bill-2", "letter/letter-0", "letter/letter-1"):
         sorted_office.move(f"{name}.png", "old/")
-        running.service.notice_moves()
+        running.service.moves.look()
         running.get(f"documents/{first}")
         assert running.http.get(f"/api/reviews/{first}").status_code == 404
     running.catch_up()
@@ -128,7 +128,7 @@ def test_a_file_that_keeps_growing_holds_up_no_other(running, sorted_office):
     sorted_office.move("bill/bill-0.png", "letter/")
     for size in (1, 2, 3):
         sorted_office.write(sorted_office.tree / "bill/growing.pdf", bytes(size))
-        running.service.notice_moves()
+        running.service.moves.look()
     assert (sorted_office.taught(), running.get("documents", q="growing")["total"]) == (
         {"bill-0": "letter"},
         0,
@@ -138,7 +138,7 @@ def test_a_file_that_keeps_growing_holds_up_no_other(running, sorted_office):
 def test_an_unreadable_file_that_was_touched_is_tried_once(running, sorted_office):
     path = sorted_office.write(sorted_office.tree / "_review/junk.png", b"junk")
     for _ in range(2):
-        running.service.notice_moves()
+        running.service.moves.look()
     running.waiting()
     os.utime(path, (1, 1))
     for _ in range(2):  # The first finds that it has changed.

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from docsort.archive.database import Archive
-from docsort.archive.documents import OTHER, Document
-from docsort.archive.listing import Differences, File
+from docsort.archive.documents import OTHER, Document, File
+from docsort.archive.listing import Differences
 from docsort.names import folded_stem
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from docsort import disk, sqlite
-from docsort.archive.documents import DOCSORT, OTHER, Document, Kind, timestamp
+from docsort.archive.documents import DOCSORT, OTHER, Document, File, Kind, timestamp
 from docsort.archive.words import index_entry
 from docsort.errors import FolderError
 from docsort.names import folded_stem
@@ -121,16 +121,20 @@ class Archive:
         found = self.documents("content = ? ORDER BY number", content) if content else []
         return [each for each in found if each.is_listed]
 
-    def path_of(self, document: Document) -> Path:
+    def path_of(self, document: Document | File) -> Path:
         """Return the path of a document's file."""
         return self.root / document.folder / document.name
 
-    def is_in_place(self, document: Document) -> bool:
+    def is_in_place(self, document: Document | File) -> bool:
         """Return whether a document's file is where and as it was recorded."""
         with suppress(OSError):
             status = self.path_of(document).lstat()
             is_same = (status.st_size, status.st_mtime_ns) == (document.size, document.modified)
-            return is_same and stat.S_ISREG(status.st_mode) and not document.gone
+            return (
+                is_same
+                and stat.S_ISREG(status.st_mode)
+                and not (isinstance(document, Document) and document.gone)
+            )
         return False
 
     def last_event(self) -> int:
@@ -222,13 +226,18 @@ class Archive:
     @contextmanager
     def built_anew(self) -> Iterator[Archive]:
         """Yield an empty archive to fill, which then replaces this one whole. Only its owner can read it."""
+        replaces = self.exists
         with disk.draft(self.path.parent, io.BytesIO(), 0o600) as draft:
             new = Archive(self.root, draft)
             with new.connected() as db:
                 db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
                 yield new
                 db.commit()
-            draft.replace(self.path)
+            if replaces:
+                draft.replace(self.path)
+            else:
+                with suppress(FileExistsError):  # Another run was first, on a system with no folder locks.
+                    disk.rename_new(draft, self.path)
             disk.sync(self.path.parent)
 
     def _connect(self) -> sqlite3.Connection:

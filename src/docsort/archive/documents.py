@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from docsort.names import folder_name
 
@@ -54,6 +55,15 @@ def timestamp(seconds: float | None = None) -> str:
 def folder_for(status: str, type: str | None) -> str:
     """Return the name of the folder that a document of this status and type is filed in."""
     return folder_name(type) if type else TRAYS[status]
+
+
+class File(NamedTuple):
+    """A file in the sorted folder, as it was listed."""
+
+    folder: str
+    name: str
+    size: int
+    modified: int
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -1,13 +1,8 @@
 """Opens a sorted folder's archive, and keeps it in step with the folder's files and with the model."""
 
 import os
-import shutil
-import sqlite3
-import tempfile
-import weakref
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -15,19 +10,16 @@ from pathlib import Path
 from docsort import disk, sqlite
 from docsort.archive import answers, filing, readings
 from docsort.archive.arrivals import identify
-from docsort.archive.database import DATABASE, FORMAT, Archive
+from docsort.archive.database import FORMAT, Archive
 from docsort.archive.documents import ACCEPTED, OTHER, PERSON, Document, Doubt, Kind, timestamp
-from docsort.archive.listing import Differences, File, differences, record_folders
-from docsort.archive.migration import LEFTOVERS, migrate
+from docsort.archive.listing import Differences, differences, hashes, record_folders, still_true
 from docsort.archive.moves import Moves, found_document
+from docsort.archive.opening import format_of, open_archive
 from docsort.archive.places import TRAY_STATUSES, Places, types_by_folder
-from docsort.errors import FolderError, ModelError, UsageError
+from docsort.errors import ModelError, UsageError
 from docsort.model import ModelFolder
 from docsort.model.audit_log import AuditLog
 from docsort.reading.files import writing_in
-
-# A database up to this size is checked for damage whenever it is opened, which takes a few milliseconds.
-_ALWAYS_CHECKED_BYTES = 1_000_000
 
 
 class SortedFolder:
@@ -44,23 +36,8 @@ class SortedFolder:
         dry_run: bool = False,
         described: Callable[[], Iterable[str]] = tuple,
     ) -> None:
-        if root.exists() and not root.is_dir():
-            raise UsageError(f"{root}: is a file. Name a folder to sort into.")
         self.root, self.model, self.audit_log = root, model, AuditLog(model.folder)
-        self.archive, self._described = Archive(root), described
-        if self.archive.exists:
-            if not os.access(self.archive.path, os.R_OK):
-                raise FolderError(
-                    f"{self.archive.path}: holds the documents' text, so only its owner can read it. "
-                    "To share the folder with a group, the owner runs `chmod g+rw` on that file."
-                )
-            sqlite.check_locks(root)
-        if dry_run or (
-            self.archive.exists and not all(os.access(each, os.W_OK) for each in (root, root / DATABASE))
-        ):
-            self.archive = self._copy()
-        if self.archive.exists:
-            self._upgrade()
+        self.archive, self._described = open_archive(root, model, dry_run), described
 
     @classmethod
     def existing(cls, into: str | os.PathLike[str] | None, model: ModelFolder) -> SortedFolder:
@@ -73,11 +50,7 @@ class SortedFolder:
                 "`docsort adopt` makes it one."
             )
         # Only the folder's model knows which moves were learned, so no migration without one may last.
-        return cls(
-            Path(into),
-            model,
-            dry_run=not model.exists and Archive(Path(into)).column("PRAGMA user_version") != [FORMAT],
-        )
+        return cls(Path(into), model, dry_run=not model.exists and format_of(Archive(Path(into))) < FORMAT)
 
     def prepare(self, inputs: Iterable[Path] = ()) -> None:
         """Make the archive if there is none, and note the subfolders that input comes from."""
@@ -143,10 +116,10 @@ class SortedFolder:
                 self._drop_unconfirmed()
         found = self.differences(thorough) if found is None else found
         if found or found.folders:
-            contents = self._hashes(found)
+            contents = hashes(self.root, found)
             with self.archive.transaction():
                 filing.finish_interrupted(self.archive)
-                found = self._still_true(found)
+                found = still_true(self.archive, found)
                 record_folders(self.archive, found)
                 places = Places(self.type_folders(), self.archive.column("SELECT name FROM folders"))
                 learned = cache(self.model.learned_decisions)
@@ -232,31 +205,6 @@ class SortedFolder:
                     self.archive.delete(file)
                 self.archive.query("INSERT OR IGNORE INTO inboxes VALUES (?)", name)
 
-    def _copy(self) -> Archive:
-        """Return a copy of the archive in a private folder, which goes when this object does."""
-        copy = Archive(self.root, Path(tempfile.mkdtemp(prefix="docsort-"), DATABASE))
-        weakref.finalize(copy, shutil.rmtree, copy.path.parent, ignore_errors=True)
-        if self.archive.exists:
-            with self.archive.connected() as db, closing(sqlite3.connect(copy.path)) as target:
-                db.backup(target)
-        return copy
-
-    def _upgrade(self) -> None:
-        """Refuse a newer or damaged archive, and migrate a record of filings in format 1."""
-        [format] = self.archive.column("PRAGMA user_version")
-        if format > FORMAT:
-            raise FolderError(f"{self.archive.path}: was written by a newer docsort. Upgrade docsort.")
-        if format < FORMAT:
-            with disk.locked(self.archive.path.parent), writing_in(self.root):
-                if self.archive.column("PRAGMA user_version") != [FORMAT]:  # Else another run was first.
-                    for name in LEFTOVERS:
-                        (self.archive.path.parent / name).unlink(missing_ok=True)
-                    with self.archive.built_anew() as new:
-                        migrate(self.archive, new, self.model)
-        elif self.archive.path.stat().st_size <= _ALWAYS_CHECKED_BYTES:
-            with self.archive.connected() as db:
-                sqlite.check(db)
-
     def _create(self, inboxes: set[str], all_types: bool) -> int:
         """Make the archive from the files that are there already, and return how many documents it has."""
         with writing_in(self.root):
@@ -295,38 +243,11 @@ class SortedFolder:
         for folder in set(self.archive.column(statement, Doubt.UNCONFIRMED, OTHER)):
             self.distrust(folder)
 
-    def _hashes(self, found: Differences) -> dict[File, str]:
-        """Return each new file's hash. One with the name, size and time of just one missing is not read."""
-        known = {(each.name, each.size, each.modified): each.content for each in found.missing}
-        counts = Counter((each.name, each.size, each.modified) for each in found.missing)
-        return {
-            file: (counts[file[1:]] == 1 and known[file[1:]])
-            or disk.content_hash(self.root / file.folder / file.name)
-            for file in found.arrived
-        }
-
-    def _still_true(self, found: Differences) -> Differences:
-        """Return the differences that no other run or further change has overtaken since the listing."""
-        archive, missing, arrived, folders = self.archive, [], [], dict(found.folders)
-        for listed in found.missing:
-            document = archive.at(listed.folder, listed.name)
-            if document and not archive.is_in_place(document):
-                missing.append(document)
-        freed = {(each.folder, each.name) for each in missing}
-        for file in found.arrived:
-            if not archive.is_in_place(found_document(archive, file, "", OTHER)):
-                folders[file.folder] = 0  # So that it is listed again.
-            elif file[:2] in freed or not archive.at(file.folder, file.name):
-                arrived.append(file)
-        return Differences(missing, arrived, folders)
-
     def _follow_offers(self, documents: list[Document]) -> None:
         """Tell the audit where the files that wait for a spot check have gone."""
-        offered = (
-            {each.id for each in self.audit_log.waiting()}
-            if documents and not self.archive.is_copy
-            else set()
-        )
+        if self.archive.is_copy or not documents:
+            return
+        offered = {each.id for each in self.audit_log.waiting()}
         places = [
             (each.content, self.archive.path_of(each), each.size if each.is_unchecked else -1)
             for each in documents

@@ -4,24 +4,15 @@ Only the folders whose time has changed are listed, so a large archive that nobo
 """
 
 import os
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from docsort import disk
 from docsort.archive.database import Archive, loaded
-from docsort.archive.documents import ORIGINALS, SHEETS, Document
+from docsort.archive.documents import ORIGINALS, SHEETS, Document, File
 from docsort.reading.files import is_plain_folder, is_wanted
-
-
-class File(NamedTuple):
-    """A file in the sorted folder, as it was listed."""
-
-    folder: str
-    name: str
-    size: int
-    modified: int
 
 
 @dataclass
@@ -92,6 +83,31 @@ def differences(
     found.arrived.sort()
     found.missing.sort(key=lambda document: document.place)
     return found
+
+
+def hashes(root: Path, found: Differences) -> dict[File, str]:
+    """Return each new file's hash. One with the name, size and time of just one missing file is not read."""
+    known = {(each.name, each.size, each.modified): each.content for each in found.missing}
+    counts = Counter((each.name, each.size, each.modified) for each in found.missing)
+    return {
+        file: (counts[file[1:]] == 1 and known[file[1:]]) or disk.content_hash(root / file.folder / file.name)
+        for file in found.arrived
+    }
+
+
+def still_true(archive: Archive, found: Differences) -> Differences:
+    """Return the differences that no other run or further change has overtaken since the listing."""
+    recorded = (archive.at(each.folder, each.name) for each in found.missing)
+    now = Differences(
+        [each for each in recorded if each and not archive.is_in_place(each)], [], {**found.folders}
+    )
+    freed = {(each.folder, each.name) for each in now.missing}
+    for file in found.arrived:
+        if not archive.is_in_place(file):
+            now.folders[file.folder] = 0  # So that it is listed again.
+        elif file[:2] in freed or not archive.at(file.folder, file.name):
+            now.arrived.append(file)
+    return now
 
 
 def record_folders(archive: Archive, found: Differences) -> None:

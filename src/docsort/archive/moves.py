@@ -7,8 +7,7 @@ from dataclasses import replace
 from docsort.archive import answers
 from docsort.archive.arrivals import Arrival
 from docsort.archive.database import Archive, loaded
-from docsort.archive.documents import ACCEPTED, ASIDE, OTHER, PERSON, Document, Doubt, Kind
-from docsort.archive.listing import File
+from docsort.archive.documents import ACCEPTED, ASIDE, OTHER, PERSON, Document, Doubt, File, Kind
 from docsort.archive.places import Places, top_of
 from docsort.names import folded_stem
 

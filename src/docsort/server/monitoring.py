@@ -160,7 +160,7 @@ def get_overview(service: CurrentService) -> Overview:
         own = {name: counts[day.isoformat(), name] for name in Day.__annotations__ if name != "day"}
         days.append(Day(day, **own | {"answered": own["answered"] + own["corrected"]}))
     total = sum(day.filed + day.answered + day.waiting for day in days)
-    report = service.sorter.audit.report(with_files=False)
+    report = service.audit_report()
     figures = {name: value for name, value in vars(report).items() if name in Audit.__annotations__}
     return Overview(
         days,

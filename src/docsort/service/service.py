@@ -5,7 +5,6 @@ import io
 import logging
 import os
 import threading
-import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -17,8 +16,6 @@ from docsort import disk
 from docsort.api import Sorter
 from docsort.archive import readings
 from docsort.archive.documents import IS_FAILED, ORIGINALS, TRAYS, Document
-from docsort.archive.listing import Differences
-from docsort.archive.notes import passed_over
 from docsort.errors import DocumentError, FolderError, UsageError
 from docsort.inputs import uploads
 from docsort.inputs.hot_folder import Handlers, HotFolder
@@ -29,11 +26,13 @@ from docsort.pipeline.reclassify import Reclassifier
 from docsort.reading.sources import as_input
 from docsort.results import Cutting, Status, StrPath
 from docsort.service.background import Background
+from docsort.service.move_watcher import MoveWatcher
 from docsort.service.reviews import Reviews
+from docsort.sorter.auditing.audit import Report
 
 DEFAULT_INTO = Path("docsort-sorted")
 REASON = ".reason.txt"  # Added to the name of a file that failed.
-THOROUGH_SECONDS = 3600  # Between two looks at every file, which alone notice one that was edited in place.
+TIDY_SECONDS = 3600
 THUMBNAILS = 256  # Of examples, that are kept: one for each type that the queue may offer, in 6 MB.
 
 log = logging.getLogger(__name__)
@@ -66,9 +65,9 @@ class Service:
         self.advice = lru_cache(1)(lambda revision: sorter.advice())
         self.example_thumbnail = lru_cache(THUMBNAILS)(self._example_thumbnail)
         self._to_read, self._to_decide = threading.Event(), threading.Event()
-        self._last_found, self._next_thorough = Differences(), 0.0
-        self._notes: set[str] = set()  # On what was passed over, as far as the log has them.
-        self._taught_to, self._explained_to = -1, -1  # The numbers of events.
+        self.moves = MoveWatcher(self.folder, self.reviews.corrections, self.wake)
+        self._audit_report = lru_cache(1)(lambda version: sorter.audit.report(with_files=False))
+        self._explained_to = -1  # The number of an event.
         self.hot = self._hot_folder(watch, settle, cutting) if watch else None
         if into or self.archive.exists:
             self.folder.prepare([watch] if watch else [])
@@ -82,7 +81,8 @@ class Service:
         """Start the background jobs."""
         self.background.start(self._read_some, 1, self._to_read)
         self.background.start(self.reviews.results.decide_some, 1, self._to_decide)
-        self.background.start(self.notice_moves, 1)
+        self.background.start(self.moves.look, 1)
+        self.background.start(self._tidy, TIDY_SECONDS)
         self.background.start(self._explain_failures, 2)
         if self.hot is not None:
             self.background.start(self.hot.look, 0.3)
@@ -109,34 +109,12 @@ class Service:
             scan = replace(self.read(cutting, path), source=name)
             return scan, [] if scan.failure else self.file(cutting, scan)
 
-    def notice_moves(self) -> bool:
-        """Record and learn what people have done in a file manager, and return whether there was anything.
-
-        It waits until the differences are the same at two looks, so that it never sees half of a large move.
-        """
-        is_thorough = time.monotonic() >= self._next_thorough and self.archive.exists
-        found = self.folder.differences(is_thorough)
-        at_rest, self._last_found = found.at_rest_since(self._last_found), found
-        if at_rest is not None:
-            if is_thorough:
-                readings.drop_cached_readings(self.archive)
-                self.reviews.results.drop_old()
-                self._next_thorough = time.monotonic() + THOROUGH_SECONDS
-            self.folder.refresh(found=at_rest)
-            for note in passed_over(self.folder, []) if at_rest else ():
-                if note not in self._notes:
-                    log.info("%s", note)
-                    self._notes.add(note)
-        last = self.archive.last_event()
-        if self.archive.query(
-            "SELECT 1 FROM events WHERE number > ? AND by = 'person' LIMIT 1", self._taught_to
-        ):
-            corrections = self.reviews.corrections
-            for each in corrections.teach(corrections.unlearned()):
-                log.info("%s: %s", each.path, each.error or f"{each.change} as an example of {each.type}.")
-            self.wake()
-        self._taught_to = last
-        return at_rest is not None and (is_thorough or bool(at_rest))
+    def audit_report(self) -> Report:
+        """Return the measured misfiling rate, which is worked out once for each change to the audit."""
+        audit_log = self.folder.audit_log
+        return self._audit_report(
+            (audit_log.edition(), audit_log.count_waiting(), self.sorter.model.revision())
+        )
 
     def place_of(self, path: StrPath) -> str:
         """Return a path under the sorted folder, as programs are told it."""
@@ -197,6 +175,12 @@ class Service:
     def _ingest(self, cutting: Cutting | None) -> Ingest:
         return Ingest(self.sorter, self.sorter.cutter, self.folder, move=True, cutting=cutting)
 
+    def _tidy(self) -> None:
+        """Drop what is cached of documents that no longer wait, and have the audit's report ready."""
+        readings.drop_cached_readings(self.archive)
+        self.reviews.results.drop_old()
+        self.audit_report()
+
     def _read_some(self) -> bool:
         if is_busy := self.reviews.results.read_some():
             self._to_decide.set()
@@ -206,9 +190,9 @@ class Service:
         """Write the reason beside each file that has failed since the last round."""
         last = self.archive.last_event()
         condition = f"{IS_FAILED} AND number IN (SELECT document FROM events WHERE number > ?)"
-        for document in (
-            self.archive.documents(condition, self._explained_to) if last != self._explained_to else ()
-        ):
+        if last == self._explained_to:
+            return
+        for document in self.archive.documents(condition, self._explained_to):
             note = Path(f"{self.archive.path_of(document)}{REASON}")
             text = f"{document.reason}\n".encode(errors="replace")
             if disk.content_hash(note) != hashlib.sha256(text).hexdigest():
