@@ -97,11 +97,12 @@ type Lines = dict[int, list[ReadLine]]  # What has been read of each page, by it
 
 @dataclass(frozen=True)
 class Classified:
-    """A result with the lines that were read for it, and the revision of the model that gave it."""
+    """A result with the lines that were read for it, and the model and the extractor behind them."""
 
     result: Result
     lines: Lines = field(default_factory=dict)
     revision: str = ""
+    extractor: str = ""
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,11 @@ from docsort.archive.documents import ACCEPTED, OTHER, PERSON, Document, Doubt, 
 from docsort.archive.listing import Differences, differences, hashes, record_folders, still_true
 from docsort.archive.moves import Moves, found_document
 from docsort.archive.opening import format_of, open_archive
-from docsort.archive.places import TRAY_STATUSES, Places, types_by_folder
+from docsort.archive.places import TRAY_STATUSES, Places
 from docsort.errors import ModelError, UsageError
 from docsort.model import ModelFolder
 from docsort.model.audit_log import AuditLog
+from docsort.names import folder_name
 from docsort.reading.files import writing_in
 
 
@@ -75,8 +76,11 @@ class SortedFolder:
         return self.archive.column("SELECT name FROM inboxes")
 
     def type_folders(self) -> dict[str, str]:
-        """Return the type that each folder name stands for."""
-        return types_by_folder(self.archive, {name: name for name in self._described()} | self.model.types())
+        """Return the type that each folder name stands for, with the old names of renamed types."""
+        in_use = "EXISTS (SELECT 1 FROM documents WHERE type = types.name AND NOT gone)"
+        names = [*self.archive.column(f"SELECT name FROM types WHERE {in_use}"), *self._described()]
+        types = {name: name for name in names} | self.model.types()
+        return {folder_name(name): type for name, type in types.items()}
 
     def document_at(self, path: Path) -> Document | None:
         """Return what the archive has at a path, which may lie in a linked type folder."""

@@ -4,24 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from docsort.archive.database import Archive
 from docsort.archive.documents import TRAYS, Document
 from docsort.errors import UsageError
-from docsort.names import composed, folder_name, type_name, type_of_folder
+from docsort.names import composed, type_name, type_of_folder
 
 TRAY_STATUSES = {folder: status for status, folder in TRAYS.items()}
 # People put filings away under such names as 2026 or 2026-03, which make no type by a move.
 _PERIOD = re.compile(r"(19|20)[0-9]{2}([-_. ][0-9]{2}){0,2}")
-
-
-def types_by_folder(archive: Archive, model_types: Mapping[str, str]) -> dict[str, str]:
-    """Return the type of each folder name: the model's, with their old names, and those of the documents."""
-    in_use = archive.column(
-        "SELECT name FROM types WHERE EXISTS (SELECT 1 FROM documents WHERE type = types.name AND NOT gone)"
-    )
-    return {
-        folder_name(name): type for name, type in ({each: each for each in in_use} | {**model_types}).items()
-    }
 
 
 def top_of(folder: str) -> str:

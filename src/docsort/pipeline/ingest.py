@@ -36,7 +36,8 @@ class Scan:
     content: str
     results: Sequence[Result]  # One, or the parts of a batch.
     lines: Lines
-    revision: str  # Of the model that gave the results.
+    revision: str  # Of the model that gave the results,
+    extractor: str  # and the settings that the lines were read with.
     cuts: Cuts | None = None
 
     @property
@@ -106,7 +107,9 @@ class Ingest:
 
         found = self._classifier.classify_inputs(map(hashed, files), len(files), keep_lines=True)
         for file, each in zip(files, found, strict=True):
-            yield Scan(file, str(file), contents.popleft(), [each.result], each.lines, each.revision)
+            yield Scan(
+                file, str(file), contents.popleft(), [each.result], each.lines, each.revision, each.extractor
+            )
 
     def file(self, scan: Scan) -> list[Filed]:
         """File each document of a file that was read, if the file still has the bytes that were read."""
@@ -163,7 +166,7 @@ class Ingest:
             pages, hold = batches.pages_text(result.page_numbers), Hold.CUT if result.doubts else None
             document = replace(document, batch=scan.cuts.key, batch_pages=pages, hold=hold)
         change = self._reclassifier.change(document, result, scan.revision, Kind.FILED)
-        lines = self._classifier.read_settings().extractor, scan.lines
+        lines = scan.extractor, scan.lines
         return filing.put(self._archive, scan.path, version, change, self._move, lines)
 
     def _report(self, document: Document, result: Result) -> Filed:
@@ -179,7 +182,7 @@ class Ingest:
 
     def _cut(self, file: Path, cutting: Cutting, progress: Progress) -> Scan:
         """Cut a file as it was cut before, if any of those documents is left, and else anew."""
-        content, revision = disk.content_hash(file), self._classifier.model.revision()
+        content, model = disk.content_hash(file), self._classifier.reader.model()
         lines: Lines = {}
         key = batches.key_of(content, file.name, cutting)
         if earlier := self._earlier_cuts(key):
@@ -189,7 +192,7 @@ class Ingest:
             batch = self._cutter.cut(as_input(file), cutting, progress, lines)
         parts = [PartPages(each.page_numbers, each.doubts) for each in batch.documents]
         cuts = earlier or Cuts(key, file.name, parts, [*batch.dropped])
-        return Scan(file, str(file), content, batch.documents, lines, revision, cuts)
+        return Scan(file, str(file), content, batch.documents, lines, model.revision, model.extractor, cuts)
 
     def _earlier_cuts(self, key: str) -> Cuts | None:
         found = batches.load(self._archive, "key = ?", key)

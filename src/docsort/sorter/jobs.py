@@ -104,7 +104,7 @@ def classify_all(
 
     for found in pool.map(_classify, snapshot, map(request, inputs), seconds=limits.MAX_SECONDS, eager=eager):
         result, lines = (failure(found), {}) if isinstance(found, DocumentError) else found
-        yield Classified(replace(result, path=paths.popleft()), lines, snapshot.revision)
+        yield Classified(replace(result, path=paths.popleft()), lines, snapshot.revision, snapshot.extractor)
 
 
 def explain(pool: Pool, snapshot: Snapshot, item: Input, picture: bool) -> Explanation:
