@@ -84,11 +84,11 @@ def test_an_output_without_a_name_is_written_into():
 
 @pytest.mark.parametrize("read_only", ["folder", "folder/report.html"])
 def test_a_file_that_cannot_be_replaced_is_left_as_it_was(read_only):
-    if os.geteuid() == 0:
-        pytest.skip("root may write anywhere")
     Path("folder").mkdir()
     (report := Path("folder/report.html")).write_bytes(b"earlier")
     Path(read_only).chmod(0o555)
+    if os.access(read_only, os.W_OK):
+        pytest.skip("root may write anywhere")
     with pytest.raises(UsageError, match="cannot be written"):
         output.save(report, b"report", "report")
     assert "cannot be written" in run("evaluate", "absent", "--report", report, code=2).stderr

@@ -20,7 +20,8 @@ from docsort.demo import draw_pdf, draw_scan
 from docsort.errors import ClusterError, DocumentError, EngineError, RuleError
 from docsort.reading import limits
 from docsort.rules.permission import allow_code
-from docsort.workers import pool, scheduler
+from docsort.workers import pool
+from docsort.workers.cluster import scheduler
 from docsort.workers.pool import Pool
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
