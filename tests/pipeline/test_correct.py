@@ -102,6 +102,15 @@ def test_undo_takes_back_the_very_last_decision(desk, last):
     assert (desk.taught(), desk.learn()) == ({"gas-0": "gas"}, {})
 
 
+def test_a_decision_that_two_processes_teach_is_undone_whole(desk):
+    desk.move("_unknown/gas-0.png", "gas/")
+    desk.find()
+    both = [desk.sorter.corrections(desk.sorter.sorted_folder(desk.tree)) for _ in range(2)]
+    for corrections, unlearned in [(each, each.unlearned()) for each in both]:
+        assert len(list(corrections.teach(unlearned))) == 1
+    assert (desk.undo(), desk.taught()) == (["gas-0"], {})
+
+
 def test_undo_teaches_nothing_that_was_forgotten(desk):
     desk.refile("gas-0", "gas")
     desk.sorter.forget("gas")

@@ -10,8 +10,15 @@ from docsort.sqlite import encode
 
 
 def record(db: Connection, key: str, example: str | None = None, earlier_type: str | None = None) -> None:
-    """Mark a decision as learned, with the example that it taught and the type that this had before."""
-    db.execute("REPLACE INTO decisions VALUES (?, ?, ?)", (key, example, earlier_type))
+    """Mark a decision as learned, with the example that it taught and the type that this had before.
+
+    Where two processes teach one decision, only the first knows that type.
+    """
+    db.execute(
+        "INSERT INTO decisions VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE"
+        " SET example = excluded.example, earlier_type = excluded.earlier_type WHERE example IS NULL",
+        (key, example, earlier_type),
+    )
 
 
 def has_added(db: Connection, example: str) -> bool:
