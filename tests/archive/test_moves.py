@@ -272,6 +272,40 @@ def test_misfilings_of_two_types_can_make_a_new_one(desk):
     assert desk.learn() == {"bill-0": "receipt", "letter-0": "receipt"}
 
 
+def test_an_adopted_backup_makes_no_type(desk):
+    desk.move("bill", "backup", shutil.copytree)
+    (desk.tree / DATABASE).unlink()
+    assert docsort.adopt(desk.sorter, desk.tree) == 9
+    desk.sort(desk.scan("bill-9"))
+    desk.move("bill/bill-9.png", "backup/", shutil.copy)
+    assert desk.learn() == {}
+
+
+def test_a_tray_that_is_copied_slowly_makes_no_type(desk):
+    for name in ("gas-0", "water-0"):
+        desk.move(f"_unknown/{name}.png", "backup/", shutil.copy)
+        assert desk.names(type="backup") == []
+    assert desk.learn() == {}
+
+
+def test_a_waiting_file_whose_copy_was_filed_is_not_kept_twice(desk):
+    desk.move("_unknown/gas-0.png", "gas/", shutil.copy)
+    desk.learn()
+    assert (
+        desk.sort(desk.tree / "_unknown")[0]
+        == desk.one("gas-0").path.removeprefix(f"{desk.tree}/")
+        == "gas/gas-0.png"
+    )
+    assert [name for name in desk.listing() if "gas" in name] == ["gas/gas-0.png"]
+
+
+def test_a_linked_folder_whose_disk_is_away_keeps_its_documents(desk, tmp_path):
+    disk_folder = (desk.tree / "bill").rename(tmp_path / "disk")
+    (desk.tree / "bill").symlink_to(disk_folder)
+    disk_folder.rename(tmp_path / "unmounted")
+    assert (desk.learn(), desk.names(type="bill")) == ({}, BILLS)
+
+
 def test_a_rejection_outlives_an_edit(desk):
     desk.move("bill/bill-0.png", "_review/")
     desk.find()

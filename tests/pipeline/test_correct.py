@@ -41,6 +41,12 @@ def test_refile_moves_and_teaches_and_undo_takes_both_back(desk):
         desk.undo()
 
 
+def test_refile_takes_a_file_out_of_a_trays_subfolder_whatever_its_name(desk):
+    desk.move("_unknown/gas-0.png", "_unknown/gas/")
+    desk.refile("gas-0", "gas")
+    assert "gas/gas-0.png" in desk.listing()
+
+
 def test_one_wrong_name_moves_nothing(desk):
     before = desk.listing()
     with pytest.raises(GoneError, match="docsort find"):

@@ -124,6 +124,13 @@ def test_nothing_is_concluded_while_files_are_still_being_moved(running, sorted_
     assert (sorted_office.taught(), sorted_office.one("bill-0").type) == ({}, "bill")
 
 
+def test_a_folder_that_is_renamed_while_a_scan_comes_in_teaches_nothing(running, sorted_office):
+    sorted_office.move("bill", "invoices")
+    running.http.post("/api/documents", files={"file": ("new.png", page("bill", 9))}).raise_for_status()
+    running.catch_up()
+    assert (sorted_office.taught(), len(sorted_office.find(type="bill"))) == ({}, 5)
+
+
 def test_a_file_that_keeps_growing_holds_up_no_other(running, sorted_office):
     sorted_office.move("bill/bill-0.png", "letter/")
     for size in (1, 2, 3):

@@ -11,11 +11,11 @@ from docsort import disk, sqlite
 from docsort.archive import answers, filing, readings
 from docsort.archive.arrivals import identify
 from docsort.archive.database import FORMAT, Archive
-from docsort.archive.documents import ACCEPTED, OTHER, PERSON, Document, Doubt, Kind, timestamp
+from docsort.archive.documents import ACCEPTED, OTHER, PERSON, Document, Doubt, Kind, folder_for, timestamp
 from docsort.archive.listing import Differences, differences, hashes, record_folders, still_true
 from docsort.archive.moves import Moves, found_document
 from docsort.archive.opening import format_of, open_archive
-from docsort.archive.places import TRAY_STATUSES, Places
+from docsort.archive.places import TRAY_STATUSES, Places, top_of
 from docsort.errors import ModelError, UsageError
 from docsort.model import ModelFolder
 from docsort.model.audit_log import AuditLog
@@ -185,6 +185,18 @@ class SortedFolder:
         with self.archive.connected() as db:
             sqlite.check(db, "documents")
 
+    def catch_up(self, status: str, type: str | None) -> None:
+        """Record a renaming of a type, or of the folder for this status and type, before filing there.
+
+        Once docsort had made that folder again, the files that went with it would pass for corrections.
+        """
+        self.follow_renames()
+        folder = folder_for(status, type)
+        if not (self.root / folder).is_dir() and self.archive.query(
+            "SELECT 1 FROM folders WHERE name = ?", folder
+        ):
+            self.refresh()
+
     def follow_renames(self) -> None:
         """Give the documents of a type that the model has renamed their new type."""
         for old, new in self.model.renamed().items():
@@ -229,16 +241,25 @@ class SortedFolder:
         found = differences(archive, self.model.folder, {*types, *TRAY_STATUSES}, lambda _: True)
         places = Places(types, found.folders)
         record_folders(archive, found)
-        for file in sorted(found.arrived, key=lambda file: file.modified):
+        for file in sorted(
+            found.arrived,
+            key=lambda file: (not places.tray(file.folder) and places.is_new(file.folder), file.modified),
+        ):
             tray, type = places.tray(file.folder), places.type(file.folder)
-            if tray or (type and (all_types or not places.is_new(file.folder))):
-                content = disk.content_hash(self.root / file.folder / file.name)
-                document = found_document(archive, file, content, tray or ACCEPTED)
-                filed = min(timestamp(file.modified / 1e9), document.filed)
-                archive.save(None, replace(document, type=type, filed=filed), Kind.ADDED, PERSON)
-                count += 1
-            else:
+            is_new = not tray and places.is_new(file.folder)
+            if not (tray or (type and (all_types or not is_new))):
                 archive.save(None, replace(found_document(archive, file, "", OTHER), doubt=Doubt.UNCONFIRMED))
+                continue
+            content = disk.content_hash(self.root / file.folder / file.name)
+            document = found_document(archive, file, content, tray or ACCEPTED)
+            if is_new and any(
+                top_of(each.folder) != top_of(file.folder) for each in archive.with_content(content)
+            ):
+                archive.save(None, replace(document, status=OTHER, doubt=Doubt.COPY))  # It is a backup.
+                continue
+            filed = min(timestamp(file.modified / 1e9), document.filed)
+            archive.save(None, replace(document, type=type, filed=filed), Kind.ADDED, PERSON)
+            count += 1
         return count
 
     def _drop_unconfirmed(self) -> None:

@@ -69,6 +69,9 @@ def differences(
             files, subfolders = _listed(archive.root, folder)
             found.folders[folder] = modified
         except FileNotFoundError, NotADirectoryError:
+            top = archive.root / folder.partition("/")[0]
+            if top.is_symlink() and not top.exists():  # Its disk may only be unmounted.
+                continue
             files, subfolders, found.folders[folder] = set(), set(), None
         except OSError:  # What cannot be looked at is not taken for gone.
             continue

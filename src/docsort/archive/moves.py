@@ -107,6 +107,8 @@ class Moves:
             is_backup = is_own or not is_types_folder or (original.type and places.is_new(folder))
             if is_backup or places.says_the_same(original, folder):
                 return Doubt.COPY
+            if places.is_new(folder) and not self._confirmed:  # More may follow, and show it to be a backup.
+                return Doubt.UNCONFIRMED
         if not (places.type(folder) if arrival.moved else is_types_folder):
             return Doubt.OWN_FOLDER
         if arrival.content and len(self._types_given[arrival.content] - {None}) > 1:

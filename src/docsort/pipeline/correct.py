@@ -66,7 +66,7 @@ class Corrections:
         `check` may refuse a document, as it is by then, with a `ConflictError`.
         """
         answer = Answer(None if type is None else type_name(type))
-        self._folder.follow_renames()
+        self._folder.catch_up(tray, answer.type)
         for document, is_other in [
             *((each, False) for each in documents),
             *((each, True) for each in others),
@@ -245,7 +245,9 @@ class Corrections:
 
 
 def _home(before: Document, after: Document) -> str:
-    """Return the folder for a document's new state. One that lies somewhere under that folder stays."""
+    """Return the folder for a document's new state. One that lies in such a folder already stays."""
     name = folder_for(after.status, after.type)
     is_unchanged = (before.status, before.type, before.decision) == (after.status, after.type, after.decision)
-    return before.folder if is_unchanged or name in before.folder.split("/") else name
+    top, *below = before.folder.split("/")
+    is_there = name == top or (name in below and before.type == after.type and not top.startswith("_"))
+    return before.folder if is_unchanged or is_there else name

@@ -126,7 +126,7 @@ class Ingest:
         try:
             with self._archive.locked(), transfer.filing_in(self._folder.root):
                 version = transfer.checked_version(scan.path, scan.content)
-                self._folder.follow_renames()
+                self._folder.catch_up(result.status, result.type)
                 result = answers.allowed(self._archive, scan.content, result)
                 if document := self._filed_already(scan, result, version):
                     return self._report(document, result)

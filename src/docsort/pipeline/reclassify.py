@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import batched
 
+from docsort import disk
 from docsort.archive import answers, filing, readings
 from docsort.archive.documents import ASIDE, DOCSORT, ERROR, IS_TO_RECHECK, Document, Kind, folder_for
 from docsort.archive.folder import SortedFolder
-from docsort.archive.transfer import CHANGED
+from docsort.archive.transfer import CHANGED, checked_version, filing_in, remove_original
 from docsort.errors import DocumentError
 from docsort.reading.sources import Input, as_input
 from docsort.results import Explanation, Reading, Result
@@ -72,7 +73,7 @@ class Reclassifier:
         """
         archive = self.archive
         with archive.locked():
-            self.folder.follow_renames()
+            self.folder.catch_up(result.status, result.type)
             before = self.folder.locate(document)
             if before.gone or (before.content, before.answer) != (document.content, document.answer):
                 return before
@@ -85,6 +86,8 @@ class Reclassifier:
                 if before.recheck and revision == self.classifier.model.revision():
                     return archive.save(before, replace(before, recheck=False))
                 return before
+            if copy := self._persons_copy(before, result):
+                return copy
             after = filing.move(archive, self.change(before, result, revision, Kind.MOVED))
         if before.type and not archive.is_copy:
             self._audit.log.retract(before.content)
@@ -119,6 +122,22 @@ class Reclassifier:
         )
         cause = answers.latest_answer(self.archive, result.type) if result.type else None
         return filing.Filing(document if document.number else None, after, kind, cause=cause)
+
+    def _persons_copy(self, document: Document, result: Result) -> Document | None:
+        """Return the copy of a waiting document that a person has filed, once the waiting file is deleted."""
+        archive, source = self.archive, self.archive.path_of(document)
+        for copy in archive.with_content(document.content) if document.is_waiting and result.type else ():
+            is_copy = copy.type == result.type and not copy.ingested and copy.name == document.name
+            if (
+                is_copy
+                and not archive.is_copy
+                and disk.content_hash(archive.path_of(copy)) == document.content
+            ):
+                with filing_in(archive.root / copy.folder):
+                    remove_original(source, checked_version(source, document.content), archive.path_of(copy))
+                archive.save(document, replace(document, gone=True), Kind.REMOVED)
+                return copy
+        return None
 
     def offer(self, document: Document, result: Result) -> None:
         """Draw lots for a spot check of a document that docsort has just filed."""
