@@ -14,7 +14,7 @@ from docsort.archive.batches import Cuts, Pages, PartPages
 from docsort.archive.documents import ORIGINALS, OTHER, TRAYS, Document, Doubt, Hold, Kind
 from docsort.archive.folder import SortedFolder
 from docsort.errors import DocumentError
-from docsort.names import is_variant, part_stem
+from docsort.names import folder_name, is_variant, part_stem
 from docsort.pipeline.reclassify import Reclassifier
 from docsort.reading.files import find_files, writing_in
 from docsort.reading.sources import Input, as_input
@@ -81,6 +81,9 @@ class Ingest:
     ) -> Iterator[tuple[Scan, list[Filed]]]:
         """Read and file each file. One that another run has taken away meanwhile is passed over."""
         were_there = {file for file in files if os.path.lexists(file)}
+        if not (files or self._folder.root.exists()):
+            return
+        self._classifier.snapshots.current(len(files))  # A mistake in the model stops it before it writes.
         self._folder.prepare({file.parent for file in files})
         self._folder.refresh()
         if not self._archive.is_copy:
@@ -174,7 +177,7 @@ class Ingest:
         self._claimed.add(document.id)
         if result.type and document.hold == Hold.CUT:
             result = replace(result, status=Status.REVIEW, type=None, reason=DOUBTFUL_CUT)
-        elif result.type and result.type != document.type:
+        elif result.type and folder_name(result.type) not in document.folder.split("/"):
             result = replace(
                 result, reason=f"It matches {result.type}, but was filed under {document.folder} before."
             )

@@ -10,6 +10,7 @@ from docsort.archive.documents import ASIDE, DOCSORT, ERROR, IS_TO_RECHECK, Docu
 from docsort.archive.folder import SortedFolder
 from docsort.archive.transfer import CHANGED, checked_version, filing_in, remove_original
 from docsort.errors import DocumentError
+from docsort.names import folder_name
 from docsort.reading.sources import Input, as_input
 from docsort.results import Explanation, Reading, Result
 from docsort.sorter import jobs as work
@@ -78,11 +79,10 @@ class Reclassifier:
             if before.gone or (before.content, before.answer) != (document.content, document.answer):
                 return before
             result = answers.allowed(archive, before.content, result)
-            if (
-                not _may_move(before, result, afresh)
-                or result.status == ERROR
-                or (result.status, result.type) == (before.status, before.type)
-            ):
+            is_unchanged = (result.status, result.type) == (before.status, before.type)
+            if is_unchanged and afresh and result.type:  # It may lie under its type's old name.
+                is_unchanged = folder_name(result.type) in before.folder.split("/")
+            if is_unchanged or result.status == ERROR or not _may_move(before, result, afresh):
                 if before.recheck and revision == self.classifier.model.revision():
                     return archive.save(before, replace(before, recheck=False))
                 return before
