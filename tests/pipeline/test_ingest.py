@@ -279,6 +279,16 @@ def test_a_kill_at_any_step_is_mended_by_running_again(office, request, across_d
     assert step > 10
 
 
+def test_a_second_run_files_a_missing_part_that_is_identical_to_another(office):
+    batch = office.write(office.inbox / "s.tif", fake_ocr.pages(*[page("bill", 0), page("letter", 0)] * 2))
+    docsort.split_files(office.sorter, batch, office.tree)
+    before = contents(office.tree)
+    assert before["bill/s_0001.tif"] == before["bill/s_0003.tif"]
+    (office.tree / "bill/s_0003.tif").unlink()
+    docsort.split_files(office.sorter, batch, office.tree)
+    assert contents(office.tree) == before
+
+
 def test_sort_reads_no_line_more_than_classify_and_none_is_read_again(office):
     def lines_read(action):
         before = fake_ocr.lines_recognised()

@@ -144,11 +144,14 @@ class Ingest:
         archive, follow = self._archive, self._reclassifier.follow
         if (itself := self._folder.document_at(scan.path)) and itself.status != OTHER:
             return follow(itself, result, scan.revision, afresh=self._move)
+        # An upload's name may be changed to be safe, and a batch's identical parts share their source.
+        pages = batches.pages_text(result.page_numbers) if isinstance(result, Part) else None
         namesakes = [
             each
             for each in archive.with_content(scan.content)
             if each.id not in self._claimed
-            if each.source == scan.source or is_variant(each.source_name, scan.path.name)
+            if (each.source, each.batch_pages) == (scan.source, pages)
+            or is_variant(each.source_name, scan.path.name)
         ]
         for namesake in sorted(namesakes, key=lambda each: (each.source != scan.source, not each.type)):
             document = self._folder.locate(namesake)
